@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import backprop_lab
-from backprop_lab.kernel.engine import KernelEngine
+from backprop_lab.kernel.wasm_engine import KernelEngine
 from backprop_lab.model.engine import NumpyEngine
 from backprop_lab.model.formats.experiment_file import experiment_content
 from backprop_lab.model.jobs import finish
@@ -24,23 +24,28 @@ HIDDEN = {
 }
 
 
-def plain_loop(experiment, steps):
+def plain_loop(experiment):
     """Gradient descent on a linear output, whatever the experiment asks for, and with no record of the loss."""
-    net, size = experiment.network, experiment.batch_length
+    np.empty(2**21)  # the same favour from glibc that the product asks for
+    net, size, per_epoch = experiment.network, experiment.batch_length, experiment.steps_per_epoch
     f, slope = HIDDEN[net.hidden_activation]
     layers = [(W.T.copy(), b[:, 0].copy()) for W, b in net.layers(experiment.start).values()]
     x, y = experiment.x[experiment.training_rows], experiment.data.targets[experiment.training_rows]
-    for step in range(steps):
-        first = step % experiment.steps_per_epoch * size
-        a = [x[first : first + size]]
-        for W, b in layers[:-1]:
-            a.append(f(a[-1] @ W + b))
-        delta = (a[-1] @ layers[-1][0] + layers[-1][1] - y[first : first + size]) * (2e-3 / size)
-        for n, (W, b) in reversed(list(enumerate(layers))):
-            earlier = (delta @ W.T) * slope(a[n]) if n else None
-            W -= a[n].T @ delta
-            b -= delta.sum(axis=0)
-            delta = earlier
+
+    def train(steps):
+        for step in range(steps):
+            first = step % per_epoch * size
+            a = [x[first : first + size]]
+            for W, b in layers[:-1]:
+                a.append(f(a[-1] @ W + b))
+            delta = (a[-1] @ layers[-1][0] + layers[-1][1] - y[first : first + size]) * (2e-3 / size)
+            for n, (W, b) in reversed(list(enumerate(layers))):
+                earlier = (delta @ W.T) * slope(a[n]) if n else None
+                W -= a[n].T @ delta
+                b -= delta.sum(axis=0)
+                delta = earlier
+
+    return train
 
 
 def rate(train, budget=0.7):
@@ -78,14 +83,14 @@ def training():
             assert lab.step().steps
             (api, steps), (plain, _) = (
                 rate(lambda steps, lab=lab: lab.step(steps).steps),
-                rate(lambda steps, experiment=experiment: plain_loop(experiment, steps)),
+                rate(plain_loop(experiment)),
             )
             Path(folder, "work.json").write_bytes(as_file(experiment)["buffer"])
             whole = 4 * steps / command("run", "work.json", "--steps", 4 * steps, folder=folder)[0]
             rates = (figure(value / experiment.steps_per_epoch) for value in (api, whole, plain))
             rows.append((name, *rates, f"{api / plain:.1f}×"))
     lab = backprop_lab.load()
-    plain = rate(lambda steps: plain_loop(lab.experiment, steps))[0]
+    plain = rate(plain_loop(lab.experiment))[0]
     for name, once in {"`step()`": lab.step, "`step().loss`": lambda: lab.step().loss}.items():
         single = rate(lambda steps, once=once: ([once() for _ in range(steps)], lab.steps))[0]
         rows.append((f"2-2-1, a loop of {name}", figure(single), "", figure(plain), f"{single / plain:.1f}×"))

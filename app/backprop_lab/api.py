@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from backprop_lab.kernel.engine import engine_for
+from backprop_lab.kernel.engine import engine_for, suits_numpy
 from backprop_lab.lessons.examples import EXAMPLES
 from backprop_lab.model import limits, quantities
 from backprop_lab.model.arrays import Array
@@ -20,8 +20,10 @@ from backprop_lab.model.formats.link import is_link, read_link
 from backprop_lab.model.formats.run_file import as_text, read_run, run_content
 from backprop_lab.model.formats.text import decode
 from backprop_lab.model.jobs import finish
-from backprop_lab.model.record import Record, recording
+from backprop_lab.model.lookahead import Lookahead
+from backprop_lab.model.record import Record, handy_engine, record_of
 from backprop_lab.model.run import Run
+from backprop_lab.model.training import State
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,9 +41,14 @@ class Lab:
     """An experiment at some step of its run."""
 
     def __init__(self, run: Run, notes: Sequence[str] = ()) -> None:
-        self._run, self._owed = run, 0
+        self._take_up(run)
         self.notes = tuple(notes)  # what was done to data from a CSV file
+        self._owed = self._stride = 0  # steps that the run has yet to take, and the latest count
         self._record: Record | None = None
+
+    def _take_up(self, run: Run) -> None:
+        self._run = run
+        self._ahead = run.engine = Lookahead(run.engine)
 
     @property
     def run(self) -> Run:
@@ -52,36 +59,51 @@ class Lab:
 
     @property
     def experiment(self) -> Experiment:
-        return self.run.experiment
+        return self._run.experiment
+
+    @property
+    def _state(self) -> State:
+        """A loop that reads after every few steps is answered from steps that were worked out together."""
+        run = self._run
+        if not self._owed or self._stride > 16 or (run.edits and run.edits[-1].step >= run.step):
+            return self.run.now.state
+        if state := self._ahead.seen(run.now.state, self._owed):
+            return state
+        self._ahead.look(self.run.now.state, self._stride)
+        return run.now.state
 
     @property
     def record(self) -> Record:
-        if self._record is None or self._record.state is not self.run.now.state:
-            self._record = finish(recording(self.experiment, self.run.now.state, self.run.engine))
+        state = self._state
+        if self._record is None or self._record.state is not state:
+            engine = self._ahead if state.step else handy_engine(self.experiment, self._ahead)
+            self._record = record_of(self.experiment, state, engine)
         return self._record
 
     def step(self, count: int = 1) -> "Lab":
         """Make this many updates, or go back if it is negative. A run that diverges stops short."""
         # A call into the engine costs more than a thousand tiny steps. So in a loop of single steps, up to
         # a few milliseconds' worth are taken together, when there are that many or anything is read.
-        owed = self._owed + index(count)
-        if count > 0 and owed < self._run.engine.burst and self._run.step + owed <= limits.STEPS:
+        self._stride = index(count)
+        owed = self._owed + self._stride
+        if count > 0 and owed < self._ahead.burst and self._run.step + owed <= limits.STEPS:
             self._owed = owed
             return self
-        if self.steps + index(count) < 0:
-            raise Refusal(f"The run is at step {self.steps:,}, so it cannot go back {-count:,}.")
-        finish(self.run.go_to(self.steps + index(count)))
+        run = self.run
+        if run.step + self._stride < 0:
+            raise Refusal(f"The run is at step {run.step:,}, so it cannot go back {-count:,}.")
+        finish(run.go_to(run.step + self._stride))
         return self
 
     @property
     def steps(self) -> int:
         """The number of updates so far."""
-        return self.run.step
+        return self._state.step
 
     @property
     def diverged(self) -> bool:
         """Whether training stopped here because the next step overflows."""
-        return self.run.diverged
+        return self.steps == self._run.end.step and self._run.overflows
 
     def __getitem__(self, quantity: str) -> float:
         """Any number of the current step, such as `W1_2_1`, `delta1_2_k3` or `L`."""
@@ -94,7 +116,10 @@ class Lab:
             raise Refusal(f"{quantity} is computed. Only a weight, a bias or alpha can be set.")
         low = -limits.MAGNITUDE if q.layer else 0
         number = Fields({quantity: float(value)}, [quantity]).number(quantity, None, low)
-        self.run.edit(self.experiment.network.index(q.layer, q.j, q.i) if q.layer else None, number)
+        run, before = self.run, self.experiment
+        run.edit(before.network.index(q.layer, q.j, q.i) if q.layer else None, number)
+        if not run.step and suits_numpy(run.experiment) != suits_numpy(before):
+            self._take_up(Run(run.experiment, engine_for))
 
     @property
     def loss(self) -> float:
@@ -109,7 +134,7 @@ class Lab:
     @property
     def parameters(self) -> list[dict[str, Array]]:
         """One {"W", "b"} for each layer. Rows of W are neurons."""
-        return self._by_layer(self.run.now.state.theta)
+        return self._by_layer(self._state.theta)
 
     @property
     def gradients(self) -> list[dict[str, Array]]:

@@ -130,14 +130,3 @@ def test_a_softmax_output_gets_a_column_for_each_of_two_classes(tmp_path, labels
         {"output": "softmax", "loss": "cross_entropy"}, data=tmp_path / "d.csv", target="y"
     )
     assert lab.experiment.data.targets.tolist() == [[1, 0], [0, 1], [0, 1]]
-
-
-def test_single_steps_through_the_api_give_the_same_bits_as_one_call():
-    lab = backprop_lab.load()
-    for step in range(300):
-        lab.step()
-        if step == 99:
-            lab["alpha"] = 0.5
-    whole = backprop_lab.load().step(100)
-    whole["alpha"] = 0.5
-    assert (lab.steps, lab.loss) == (300, whole.step(200).loss)

@@ -6,7 +6,7 @@ import pytest
 
 from backprop_lab import Refusal, load
 from backprop_lab.figures.endpoint import render
-from backprop_lab.kernel.engine import KernelEngine
+from backprop_lab.kernel.wasm_engine import KernelEngine
 from backprop_lab.model.formats.run_file import run_content
 
 

@@ -1,14 +1,17 @@
 import math
+import random
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from backprop_lab.kernel import wasm
-from backprop_lab.kernel.engine import KernelEngine, engine_for
+from backprop_lab.kernel.engine import engine_for
 from backprop_lab.kernel.loader import instantiate
 from backprop_lab.kernel.memory import Memory
+from backprop_lab.kernel.numpy_engine import RecordedNumpyEngine
 from backprop_lab.kernel.routine import compile_journal
+from backprop_lab.kernel.wasm_engine import KernelEngine
 from backprop_lab.model import activations, optimisers
 from backprop_lab.model.data import Data
 from backprop_lab.model.datasets import cloud
@@ -20,13 +23,17 @@ from backprop_lab.model.run import Run
 from backprop_lab.model.training import first_state
 from tests.support.cases import assert_close, bits, random_experiment, run_to
 
+COMPILED = KernelEngine, RecordedNumpyEngine
+
 
 def assert_engines_agree(experiment):
-    fast, plain = (run_to(experiment, 25, engine).now for engine in (KernelEngine, NumpyEngine))
-    assert fast.step == plain.step == 25
-    assert_close(fast.state.theta, plain.state.theta)
-    assert_close(fast.curve.high, plain.curve.high)
-    assert_close(fast.held_out, plain.held_out)
+    plain = run_to(experiment, 25, NumpyEngine).now
+    for engine in COMPILED:
+        fast = run_to(experiment, 25, engine).now
+        assert fast.step == plain.step == 25
+        assert_close(fast.state.theta, plain.state.theta)
+        assert_close(fast.curve.high, plain.curve.high)
+        assert_close(fast.held_out, plain.held_out)
 
 
 @pytest.mark.parametrize("seed", range(100, 160))
@@ -39,10 +46,36 @@ def test_the_kernel_matches_numpy_on_wide_layers_and_many_chunks(seed):
     experiment = random_experiment(seed, widest=32, most_rows=150)
     assert_engines_agree(experiment)
     rows = np.arange(len(experiment.data))[::-1]
-    fast, plain = (
-        finish(engine(experiment).survey(experiment.start, rows)) for engine in (KernelEngine, NumpyEngine)
+    plain = finish(NumpyEngine(experiment).survey(experiment.start, rows))
+    for engine in COMPILED:
+        assert_close(finish(engine(experiment).survey(experiment.start, rows)).values, plain.values)
+
+
+def test_a_batch_of_several_chunks_is_added_up_whole():
+    assert_engines_agree(Experiment().redrawn(network=Network((2, 32, 1)), data=cloud("moons", 4500)))
+
+
+@pytest.mark.parametrize("engine", COMPILED)
+@pytest.mark.parametrize("seed", range(300, 312))
+def test_a_trail_holds_each_state_with_its_batchs_sums(seed, engine):
+    experiment = random_experiment(seed, widest=32 if seed % 2 else 4, most_rows=80)
+    fast, plain = [], []
+    for kind, trail in ((engine, fast), (NumpyEngine, plain)):
+        finish(kind(experiment).train(first_state(experiment), 25, trail))
+    assert [state.step for state, _ in fast] == list(range(26))
+    assert_close([state.theta for state, _ in fast], [state.theta for state, _ in plain])
+    assert_close([sums.values for _, sums in fast], [sums.values for _, sums in plain])
+
+
+@pytest.mark.parametrize("batch_size", [None, 1, 33, 64])
+def test_a_trail_longer_than_the_kernels_room_for_it_misses_no_step(batch_size):
+    experiment = Experiment().redrawn(
+        network=Network((2, 30, 30, 1)), data=cloud("moons", 67), batch_size=batch_size, optimiser="adam"
     )
-    assert_close(fast.values, plain.values)
+    trail = []
+    end, _ = finish(KernelEngine(experiment).train(first_state(experiment), 70, trail))
+    assert [state.step for state, _ in trail] == list(range(71))
+    assert trail[-1][0].theta.tobytes() == end.theta.tobytes()
 
 
 def test_a_shuffle_is_followed_past_the_epochs_that_are_laid_out_ahead():
@@ -58,7 +91,7 @@ def through_kernel(function, values):
     instance = instantiate(wasm.module([routine], {"train": 0, "survey": 0}, memory.size))
     for address, content in memory.contents:
         instance.write(address, content)
-    instance.train(0, 0, 0)
+    instance.train(0, 0, 0, 0)
     return instance.read(result.address, len(values))
 
 
@@ -90,10 +123,16 @@ def test_elementary_functions_keep_infinities_and_nan():
     assert_close(through_kernel(np.cos, np.linspace(-9, 9, 99)), np.cos(np.linspace(-9, 9, 99)), 1e-14)
 
 
-@pytest.mark.parametrize(("sizes", "rows"), [((2, 2, 1), 4), ((2, 7, 5, 1), 37), ((2, 31, 29, 1), 700)])
+@pytest.mark.parametrize(
+    ("sizes", "rows"),
+    [((2, 2, 1), 4), ((2, 7, 5, 1), 37), ((2, 31, 29, 1), 700), ((52, 29, 4), 341), ((30, 31, 28, 4), 487)],
+)
 def test_equal_neurons_stay_bit_identical(sizes, rows):
-    net = Network(sizes, "tanh")
-    experiment = Experiment(net, cloud("moons", rows), np.full(net.parameter_count, 0.1), learning_rate=0.01)
+    net, draw = Network(sizes, "tanh"), random.Random(rows)
+    inputs, targets = (
+        [[draw.random() for _ in range(n)] for _ in range(rows)] for n in (sizes[0], sizes[-1])
+    )
+    experiment = Experiment(net, Data(inputs, targets), np.full(net.parameter_count, 0.1), learning_rate=0.01)
     layers = net.layers(run_to(experiment, 100, engine_for).now.state.theta)
     for layer in range(1, net.depth):
         assert (layers[layer].W[0] == layers[layer].W).all()
@@ -101,14 +140,13 @@ def test_equal_neurons_stay_bit_identical(sizes, rows):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_both_engines_stop_at_the_same_step_on_divergence(seed):
+def test_all_engines_stop_at_the_same_step_on_divergence(seed):
     net = Network((2, 1)) if seed % 2 else Network((2, 3, 1), "leaky_relu")
     optimiser = "momentum" if seed % 3 == 0 else "sgd"
     experiment = Experiment().redrawn(network=net, seed=seed, learning_rate=30 + seed, optimiser=optimiser)
-    fast, plain = (run_to(experiment, 2000, engine) for engine in (KernelEngine, NumpyEngine))
-    assert fast.diverged
-    assert plain.diverged
-    assert fast.step == plain.step
+    runs = [run_to(experiment, 2000, engine) for engine in (NumpyEngine, *COMPILED)]
+    assert all(run.diverged for run in runs)
+    assert len({run.step for run in runs}) == 1
 
 
 def test_a_run_stops_when_only_the_optimisers_memory_overflows():
@@ -157,6 +195,15 @@ def test_a_new_activation_and_optimiser_are_compiled_from_their_one_entry(monkey
     )
     experiment = Experiment().redrawn(network=Network((2, 5, 1), "elu"), optimiser="rms", learning_rate=0.01)
     assert_engines_agree(experiment)
+
+
+def test_an_optimiser_may_pass_one_remembered_value_on_to_another(monkeypatch):
+    def last_three(g, old, t):
+        return (g + old["last"] + old["older"]) / 3, {"older": old["last"], "last": 1.5 * g}
+
+    entry = optimisers.Optimiser("Mean", ("older", "last"), last_three, {"older": "", "last": ""}, "")
+    monkeypatch.setitem(optimisers.OPTIMISERS, "mean", entry)
+    assert_engines_agree(Experiment(optimiser="mean"))
 
 
 def test_a_branch_on_a_value_is_an_error_rather_than_a_silent_choice(monkeypatch):

@@ -4,7 +4,8 @@ import random
 import numpy as np
 import pytest
 
-from backprop_lab.kernel.engine import KernelEngine
+from backprop_lab.kernel.numpy_engine import RecordedNumpyEngine
+from backprop_lab.kernel.wasm_engine import KernelEngine
 from backprop_lab.model.curve import BUCKETS, Curve
 from backprop_lab.model.engine import NumpyEngine
 from backprop_lab.model.errors import Refusal
@@ -16,11 +17,11 @@ from backprop_lab.model.run import CHECKPOINT_BYTES, Run
 from tests.support.cases import assert_close, bits, random_experiment, run_to
 
 
-@pytest.mark.parametrize("engine", [NumpyEngine, KernelEngine])
+@pytest.mark.parametrize("engine", [NumpyEngine, KernelEngine, RecordedNumpyEngine])
 @pytest.mark.parametrize("seed", range(10))
 def test_a_run_gives_the_same_bits_however_it_is_sliced(seed, engine):
     experiment, draw = random_experiment(seed), random.Random(seed)
-    last = 80 if engine is NumpyEngine else 3000
+    last = 3000 if engine is KernelEngine else 80
     wandering = Run(experiment, engine)
     for _ in range(25):
         finish(wandering.go_to(max(0, wandering.step + draw.choice([1, 1, -1, 7, -last // 10, last // 8]))))

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from backprop_lab.kernel.engine import KernelEngine
+from backprop_lab.kernel.wasm_engine import KernelEngine
 from backprop_lab.model.engine import NumpyEngine
 from backprop_lab.model.errors import Refusal
 from backprop_lab.model.experiment import Experiment

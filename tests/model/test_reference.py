@@ -5,7 +5,8 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from backprop_lab.kernel.engine import KernelEngine
+from backprop_lab.kernel.numpy_engine import RecordedNumpyEngine
+from backprop_lab.kernel.wasm_engine import KernelEngine
 from backprop_lab.lessons.examples import EXAMPLES, running_loss
 from backprop_lab.model.engine import NumpyEngine
 from backprop_lab.model.experiment import Experiment
@@ -17,7 +18,7 @@ from tests.support.cases import assert_close, experiment_of, flat, reference, ru
 
 XOR, JAVA = reference("xor_standard"), reference("java_program")
 LONG_RUNS = [XOR["standard_run"], *XOR["other_learning_rates"], *XOR["all_equal"]]
-ENGINES = pytest.mark.parametrize("engine", [NumpyEngine, KernelEngine])
+ENGINES = pytest.mark.parametrize("engine", [NumpyEngine, KernelEngine, RecordedNumpyEngine])
 
 
 def record_at(run, step):

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from backprop_lab.kernel.engine import KernelEngine
+from backprop_lab.kernel.wasm_engine import KernelEngine
 from backprop_lab.lessons.examples import EXAMPLES
 from backprop_lab.lessons.presets import HAND_BUILT
 from backprop_lab.model.datasets import cloud

@@ -23,7 +23,7 @@ from backprop_lab.kernel.tensor import (
 )
 
 _ROW_NUMBERS = 0  # the argument that Gathered reads
-_OUTER, _INNER, _FOLD = 3, 4, 5  # the locals that count loops
+_OUTER, _INNER, _FOLD = 4, 5, 6  # the locals that count loops
 _UNROLLED = 4  # a fold this short needs no loop
 _ABREAST = 4  # how many pairs go through a long function together, a statement at a time
 _FIRST_FREE = wasm.INTEGERS + _ABREAST * elementary.SCRATCH

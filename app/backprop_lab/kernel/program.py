@@ -9,14 +9,14 @@ import numpy as np
 from backprop_lab.kernel import wasm
 from backprop_lab.kernel.memory import Memory
 from backprop_lab.kernel.routine import compile_journal
+from backprop_lab.kernel.step import Step
 from backprop_lab.kernel.tensor import Gathered
 from backprop_lab.model.experiment import Experiment
-from backprop_lab.model.optimisers import OPTIMISERS
-from backprop_lab.model.training import Sums, gradient, total_loss, update
 
 CHUNK_ROWS = 32
 MOST_STEPS = 2**15  # in one call
 SHUFFLED_ROWS = 2**15  # about how many row numbers are laid out ahead
+TRAIL_BYTES = 2**19
 
 _NOTE, _UPDATE, _FIRST_CHUNK = 0, 1, 2  # the functions' numbers
 
@@ -25,13 +25,10 @@ class Program:
     """A compiled experiment: its module, and the addresses at which to talk to it."""
 
     def __init__(self, experiment: Experiment) -> None:
-        self._experiment, self.memory = experiment, Memory()
-        memory, size = self.memory, experiment.network.parameter_count
-        rows, batch = len(experiment.training_rows), experiment.batch_length
-        self.remembered = OPTIMISERS[experiment.optimiser].memory
-        self.state = memory.array(2 + size * (1 + len(self.remembered)))  # α, step, θ, the optimiser's memory
-        self.sums = memory.array(size + 2)
-        self._count, self._loss = memory.array(1), memory.array(1)
+        self._experiment, self.memory, self.step = experiment, Memory(), Step(experiment)
+        memory, rows, batch = self.memory, len(experiment.training_rows), experiment.batch_length
+        self.vector = memory.array(self.step.length)
+        self.sums, self._count = self.vector[self.step.sums], memory.array(1)
         self._x, self._y = memory.holding(experiment.x), memory.holding(experiment.data.targets)
 
         self.chunk = min(batch, CHUNK_ROWS)
@@ -49,6 +46,11 @@ class Program:
         self.order = memory.reserve(4 * rows * self.epochs_ahead)
         self.surveyed = memory.reserve(4 * len(experiment.data))
         self.losses = memory.reserve(8 * (MOST_STEPS + 1))
+        trail_steps = max(1, TRAIL_BYTES // (8 * self.step.length))
+        self.turns_per_trail = trail_steps * self.turns_per_epoch // experiment.steps_per_epoch
+        self.trail = memory.reserve(
+            8 * self.step.length * (trail_steps + 2)
+        )  # a call may start and end mid-step
         exports = {"train": len(functions), "survey": len(functions) + 1}
         self.module = wasm.module(
             [*functions, self._train(len(functions)), self._survey()], exports, memory.size
@@ -64,37 +66,33 @@ class Program:
         return turns.ravel()
 
     def _add_chunk(self, length: int) -> wasm.Function:
-        theta = self.state[2 : 2 + self._experiment.network.parameter_count]
-        Sums(self.sums).add(self._experiment, theta, Gathered(self._x, length), Gathered(self._y, length))
+        self.step.add(self.vector, Gathered(self._x, length), Gathered(self._y, length))
         return compile_journal(self.memory)
 
     def _note(self) -> wasm.Function:
-        theta = self.state[2 : 2 + self._experiment.network.parameter_count]
-        self._loss.assign(total_loss(self._experiment, theta, Sums(self.sums).loss, self._count))
+        self.step.note(self.vector, self._count)
         return compile_journal(self.memory)
 
     def _update(self) -> wasm.Function:
-        experiment, size = self._experiment, self._experiment.network.parameter_count
-        alpha, step = self.state[0:1], self.state[1:2]
-        theta, *kept = (self.state[at : at + size] for at in range(2, self.state.shape[0], size))
-        memory = dict(zip(self.remembered, kept, strict=True))
-        g = gradient(experiment, theta, Sums(self.sums).terms, self._count)
-        new, working = update(experiment, theta, memory, g, alpha, step)
-        theta.assign(new)
-        for name, values in memory.items():
-            values.assign(working[name])
-        step.assign(step + 1)
+        self.step.move(self.vector, self._count)
         self.sums.assign(0)
         return compile_journal(self.memory)
 
     def _train(self, functions: int) -> wasm.Function:
-        """train(first turn, how many, the address of its epoch's order) → how many losses it noted."""
-        turn, left, order, noted, kind = range(5)
+        """train(first turn, how many, the address of its epoch's order, trail) → how many losses it noted.
+
+        Unless `trail` is 0, each note also leaves a copy of the vector there.
+        """
+        turn, left, order, trail, noted, kind = range(6)
         get, i32, table = wasm.get, wasm.i32, self._turn_table
         rows = get(order) + wasm.load_i32(get(turn), table + 4) + wasm.I32_ADD
         count = wasm.store_first(i32(0), self._count.address, wasm.load_both(get(turn), table + 8))
         note = wasm.store_first(
-            get(noted) + i32(8) + wasm.I32_MUL, self.losses, wasm.load_both(i32(0), self._loss.address)
+            get(noted) + i32(8) + wasm.I32_MUL, self.losses, wasm.load_both(i32(0), self.vector.end - 8)
+        )
+        size = 8 * self.step.length
+        note += wasm.when(
+            get(trail), wasm.copy(get(trail), i32(self.vector.address), size) + wasm.increase(trail, size)
         )
         dispatch = b""
         for function in range(functions):

@@ -36,7 +36,7 @@ def compile_journal(memory: Memory) -> wasm.Function:
     # A value that reads what an earlier assignment overwrites is worked out beforehand.
     for place, (_, value) in enumerate(assignments):
         earlier = [target for target, _ in assignments[:place]]
-        if any(read.address < t.end and t.address < read.end for read in reads(value) for t in earlier):
+        if any(read.overlaps(target) for read in reads(value) for target in earlier):
             keep(value)
     code += [loops.fill(target, value) for target, value in assignments]
     return wasm.Function(b"".join(code) + wasm.i32(0), loops.locals)

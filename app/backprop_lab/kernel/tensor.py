@@ -60,13 +60,16 @@ class Tensor(NDArrayOperatorsMixin):
         return Transposed(self)
 
     def sum(self, axis: int, keepdims: bool = False) -> "Tensor":
-        return Fold("add", self, axis, keepdims)
+        return self._folded("add", axis, keepdims)
 
     def max(self, axis: int, keepdims: bool = False) -> "Tensor":
-        return Fold("maximum", self, axis, keepdims)
+        return self._folded("maximum", axis, keepdims)
 
     def min(self, axis: int, keepdims: bool = False) -> "Tensor":
-        return Fold("minimum", self, axis, keepdims)
+        return self._folded("minimum", axis, keepdims)
+
+    def _folded(self, name: str, axis: int, keepdims: bool) -> "Tensor":
+        return tensor(self) if keepdims and self.shape[axis] == 1 else Fold(name, self, axis, keepdims)
 
 
 class Number(Tensor):
@@ -84,7 +87,7 @@ class Table(Tensor):
 class Stored(Tensor):
     """Values in the kernel's memory, row after row. Assignments to them go into a shared journal."""
 
-    def __init__(self, address: int, shape: Shape, journal: list[tuple["Stored", Tensor]]) -> None:
+    def __init__(self, address: int, shape: Shape, journal: list["Assignment"]) -> None:
         self.address, self.shape, self.journal = address, shape, journal
 
     def __getitem__(self, index: Any) -> "Stored":
@@ -102,6 +105,12 @@ class Stored(Tensor):
     @property
     def end(self) -> int:
         return self.address + 8 * prod(self.shape)
+
+    def overlaps(self, other: "Stored") -> bool:
+        return self.address < other.end and other.address < self.end
+
+
+Assignment = tuple[Stored, Tensor]
 
 
 class Gathered(Tensor):

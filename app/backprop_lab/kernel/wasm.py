@@ -86,6 +86,10 @@ def repeat(body: bytes, while_true: bytes) -> bytes:
     return b"\x03\x40" + body + while_true + b"\x0d\x00\x0b"
 
 
+def copy(to: bytes, source: bytes, size: int) -> bytes:
+    return to + source + i32(size) + b"\xfc\x0a\x00\x00"
+
+
 def load_i32(base: bytes, offset: int) -> bytes:
     return base + b"\x28\x02" + number(offset)
 
@@ -112,7 +116,7 @@ def store_first(base: bytes, offset: int, pair: bytes) -> bytes:
     return base + pair + b"\xfd\x5b\x03" + number(offset) + b"\x00"
 
 
-ARGUMENTS = 3  # every function takes three i32 values and returns one
+ARGUMENTS = 4  # every function takes four i32 values and returns one
 INTEGERS = 8  # locals below this are i32, the arguments first; the rest are pairs of lanes
 
 

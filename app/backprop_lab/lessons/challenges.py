@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from backprop_lab.lessons.challenge_rules import Challenge, solved_by, typed_over
-from backprop_lab.lessons.diagnosis import twins
 from backprop_lab.lessons.further_challenges import FURTHER
 from backprop_lab.lessons.presets import PRESETS
 from backprop_lab.model.experiment import Experiment
@@ -145,7 +144,11 @@ CHALLENGES = {
         "Equal neurons compute the same a and get the same δ, so they make the same update, for ever. "
         "The network has in effect one hidden neuron, and one is not enough for XOR.",
         _from("equal"),
-        lambda run, record: run.step >= 1000 and run.now.state.alpha > 0 and twins(record) is not None,
+        lambda run, record: (
+            run.step >= 1000
+            and run.now.state.alpha > 0
+            and bool(run.experiment.network.twins(record.state.theta))
+        ),
         steps=1000,
     ),
     "free": Challenge(

@@ -20,16 +20,6 @@ class Diagnosis(NamedTuple):
     sentence: str
 
 
-def twins(record: Record) -> tuple[int, int, int] | None:
-    """A layer and two of its hidden neurons that have the same weights in and out, and the same bias."""
-    for layer in range(1, record.experiment.network.depth):
-        (W, b), seen = record.layers[layer], dict[bytes, int]()
-        for j, row in enumerate(np.hstack([W, b, record.layers[layer + 1].W.T]) + 0.0, 1):
-            if (first := seen.setdefault(row.tobytes(), j)) != j:
-                return layer, first, j
-    return None
-
-
 def dead_neurons(record: Record) -> list[tuple[int, int]]:
     """The layer and number of each hidden neuron that puts out 0, with slope 0, for every example."""
     experiment, net = record.experiment, record.experiment.network
@@ -86,7 +76,7 @@ def diagnose(run: Run, record: Record) -> Diagnosis:
         return Diagnosis(
             "oscillating", "Oscillating: each step overshoots and the next comes back. α is too large here."
         )
-    if pair := twins(record):
+    if pair := experiment.network.twins(state.theta):
         layer, first, second = pair
         which = (
             "The hidden neurons are"

@@ -12,7 +12,7 @@ from backprop_lab.model.engine import Engine
 from backprop_lab.model.experiment import Experiment
 from backprop_lab.model.jobs import Job
 from backprop_lab.model.starts import seeded_start
-from backprop_lab.model.training import State, first_state, total_loss
+from backprop_lab.model.training import State, first_state, loss_from
 
 COUNT, STEPS = 1000, 20_000
 MOST_STARTS = 100_000
@@ -83,10 +83,9 @@ def _solution(experiment: Experiment, theta: Array) -> str:
 
 
 def _failure(experiment: Experiment, engine: Engine, ended: Trial) -> Job[str]:
-    count, theta = len(experiment.training_rows), ended.state.theta
-    sums = yield from engine.survey(theta, experiment.training_rows)
-    with quietly():
-        loss, correct = float(total_loss(experiment, theta, sums.loss, count)[0]), int(sums.correct[0])
+    rows, theta = experiment.training_rows, ended.state.theta
+    sums = yield from engine.survey(theta, rows)
+    loss, correct, count = loss_from(experiment, theta, sums, rows), int(sums.correct[0]), len(rows)
     if ended.diverged or not isfinite(loss):
         return "Diverged"
     if experiment.data.kind == "values":

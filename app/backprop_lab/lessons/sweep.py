@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from backprop_lab.lessons.trials import Trial, affordable_steps, full_loss, trial
+from backprop_lab.lessons.trials import Trial, affordable_steps, trial
 from backprop_lab.model.arrays import quietly
-from backprop_lab.model.engine import Engine
+from backprop_lab.model.engine import Engine, loss_over
 from backprop_lab.model.experiment import Experiment
 from backprop_lab.model.jobs import Job
 from backprop_lab.model.training import first_state
@@ -57,10 +57,12 @@ def _swings(experiment: Experiment, engine: Engine, ended: Trial) -> Job[bool]:
 def _outcome(experiment: Experiment, engine: Engine, alpha: float, steps: int) -> Job[Outcome]:
     start = replace(first_state(experiment), alpha=alpha)
     ended = yield from trial(experiment, engine, start, steps, until_solved=True)
-    loss = yield from full_loss(experiment, engine, ended.state.theta)
+    loss = yield from loss_over(experiment, engine, ended.state.theta, experiment.training_rows)
     if ended.solved_at is not None:
         kind = "slow"
-    elif ended.diverged or not loss < 1e6 * (1 + (yield from full_loss(experiment, engine, start.theta))):
+    elif ended.diverged or not loss < 1e6 * (
+        1 + (yield from loss_over(experiment, engine, start.theta, experiment.training_rows))
+    ):
         kind = "diverging"
     else:
         kind = "oscillating" if (yield from _swings(experiment, engine, ended)) else "slow"

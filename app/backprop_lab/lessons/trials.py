@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from math import floor, log10
 
-from backprop_lab.model.arrays import Array, quietly
+from backprop_lab.model.arrays import quietly
 from backprop_lab.model.curve import SOLVED, Curve
-from backprop_lab.model.engine import Engine, train_while_finite
+from backprop_lab.model.engine import Engine, loss_over, train_while_finite
 from backprop_lab.model.experiment import Experiment
 from backprop_lab.model.jobs import Job
-from backprop_lab.model.training import State, total_loss
+from backprop_lab.model.training import State
 
 _CHECK_EVERY = 512
 
@@ -28,13 +28,6 @@ def affordable_steps(experiment: Experiment, seconds: float, most: int) -> int:
     steps = max(1.0, seconds * 1e9 / (nanoseconds + 2 * net.parameter_count))
     power: int = 10 ** floor(log10(steps))
     return min(most, max(factor * power for factor in (1, 2, 5) if factor * power <= steps))
-
-
-def full_loss(experiment: Experiment, engine: Engine, theta: Array) -> Job[float]:
-    rows = experiment.training_rows
-    sums = yield from engine.survey(theta, rows)
-    with quietly():
-        return float(total_loss(experiment, theta, sums.loss, len(rows))[0])
 
 
 def trial(
@@ -62,7 +55,9 @@ def trial(
         if solved_at is None and full_batch:
             solved_at = first + int(low.argmax()) if low.any() else None
         elif solved_at is None and (state.step == last or (state.step % _CHECK_EVERY == 0 and low.any())):
-            solved = (yield from full_loss(experiment, engine, state.theta)) < SOLVED
+            solved = (
+                yield from loss_over(experiment, engine, state.theta, experiment.training_rows)
+            ) < SOLVED
             solved_at = state.step if solved else None
         diverged = state.step < first + count
         if diverged or state.step == last or (until_solved and solved_at is not None):

@@ -1,4 +1,4 @@
-"""What trains an experiment. Here it is plain numpy; the kernel offers a faster engine."""
+"""What trains an experiment. Here it is plain numpy; the kernel offers faster engines."""
 
 from collections.abc import Callable
 from typing import Protocol
@@ -8,16 +8,22 @@ import numpy as np
 from backprop_lab.model.arrays import Array, Rows, quietly
 from backprop_lab.model.experiment import Experiment
 from backprop_lab.model.jobs import Job
-from backprop_lab.model.training import State, Sums, gradient, total_loss, update
+from backprop_lab.model.training import State, Sums, gradient, loss_from, update
 
 CHUNK_ROWS = 2048  # at a time, which bounds the memory for intermediate values and the time between yields
+
+
+Trail = list[tuple[State, Sums]]  # states in turn, each with the totals over its next batch
 
 
 class Engine(Protocol):
     burst: int  # a power of two: how many steps take a few milliseconds, and at least 1
 
-    def train(self, state: State, steps: int) -> Job[tuple[State, Array]]:
-        """The state after these steps, and the next batch's loss at each state from the first to that."""
+    def train(self, state: State, steps: int, trail: Trail | None = None) -> Job[tuple[State, Array]]:
+        """The state after these steps, and the next batch's loss at each state from the first to that.
+
+        Those states are added to `trail`, if one is given.
+        """
 
     def survey(self, theta: Array, rows: Rows) -> Job[Sums]:
         """The totals over these rows."""
@@ -33,43 +39,37 @@ def burst_for(steps_per_burst: float) -> int:
 class NumpyEngine:
     def __init__(self, experiment: Experiment) -> None:
         self._experiment = experiment
-        self._latest: tuple[State, Sums] | None = None
         self.burst = min(64, burst_for(1e7 / (experiment.batch_length * experiment.network.parameter_count)))
 
     def survey(self, theta: Array, rows: Rows) -> Job[Sums]:
         experiment = self._experiment
-        if (
-            self._latest
-            and theta is self._latest[0].theta
-            and experiment.is_batch(self._latest[0].step, rows)
-        ):
-            return self._latest[1]
         sums = Sums.empty(experiment)
         for first in range(0, len(rows), CHUNK_ROWS):
             if first:
                 yield
             chunk = rows[first : first + CHUNK_ROWS]
-            in_order = len(chunk) > 64 and (np.diff(chunk) == 1).all()  # then a view saves a copy
-            chosen = slice(chunk[0], chunk[-1] + 1) if in_order else chunk
-            x, y = experiment.x[chosen], experiment.data.targets[chosen]
             with quietly():
-                sums.add(experiment, theta, x.T, y.T)
+                sums.add(experiment, theta, experiment.x[chunk].T, experiment.data.targets[chunk].T)
         return sums
 
-    def train(self, state: State, steps: int) -> Job[tuple[State, Array]]:
+    def train(self, state: State, steps: int, trail: Trail | None = None) -> Job[tuple[State, Array]]:
         experiment, losses = self._experiment, np.empty(steps + 1)
         for done in range(steps + 1):
             rows = experiment.batch_rows(state.step)
-            if self._latest is None or self._latest[0] is not state:
-                self._latest = state, (yield from self.survey(state.theta, rows))
-            sums = self._latest[1]
-            with quietly():
-                losses[done : done + 1] = total_loss(experiment, state.theta, sums.loss, len(rows))
-                if done < steps:
+            sums = yield from self.survey(state.theta, rows)
+            if trail is not None:
+                trail.append((state, sums))
+            losses[done] = loss_from(experiment, state.theta, sums, rows)
+            if done < steps:
+                with quietly():
                     g = gradient(experiment, state.theta, sums.terms, len(rows))
                     theta, working = update(experiment, state.theta, state.memory, g, state.alpha, state.step)
-                    state = State(state.step + 1, state.alpha, theta, {k: working[k] for k in state.memory})
+                state = State(state.step + 1, state.alpha, theta, {k: working[k] for k in state.memory})
         return state, losses
+
+
+def loss_over(experiment: Experiment, engine: Engine, theta: Array, rows: Rows) -> Job[float]:
+    return loss_from(experiment, theta, (yield from engine.survey(theta, rows)), rows)
 
 
 def train_while_finite(engine: Engine, state: State, steps: int) -> Job[tuple[State, Array]]:

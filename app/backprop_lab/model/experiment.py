@@ -127,9 +127,6 @@ class Experiment:
             self._latest_order[epoch] = self.epoch_rows(epoch)[0]
         return self._latest_order[epoch][batch * self.batch_length : (batch + 1) * self.batch_length]
 
-    def is_batch(self, step: int, rows: Rows) -> bool:
-        return np.array_equal(rows, self.batch_rows(step))
-
     @cached_property
     def _latest_order(self) -> dict[int, Rows]:
         return {}

@@ -75,6 +75,16 @@ class Network:
             for number, (at, (m, n)) in enumerate(zip(self._offsets, pairwise(self.sizes), strict=False), 1)
         }
 
+    def twins(self, theta: Array) -> tuple[int, int, int] | None:
+        """A layer and two of its hidden neurons that have the same weights in and out, and the same bias."""
+        layers = self.layers(theta)
+        for layer in range(1, self.depth):
+            seen: dict[bytes, int] = {}
+            for j, row in enumerate(np.hstack([*layers[layer], layers[layer + 1].W.T]) + 0.0, 1):
+                if (first := seen.setdefault(row.tobytes(), j)) != j:
+                    return layer, first, j
+        return None
+
     @cached_property
     def is_weight(self) -> Array:
         """1 where θ holds a weight, and 0 where it holds a bias."""

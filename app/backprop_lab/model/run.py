@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from backprop_lab.model import limits
-from backprop_lab.model.arrays import frozen, quietly
+from backprop_lab.model.arrays import frozen
 from backprop_lab.model.curve import BUCKETS, Curve
-from backprop_lab.model.engine import Engine, EngineFactory, NumpyEngine, train_while_finite
+from backprop_lab.model.engine import Engine, EngineFactory, NumpyEngine, loss_over, train_while_finite
 from backprop_lab.model.errors import Refusal
 from backprop_lab.model.experiment import Experiment
 from backprop_lab.model.jobs import Job
-from backprop_lab.model.training import State, first_state, total_loss
+from backprop_lab.model.training import State, first_state
 
 CHECKPOINT_BYTES = 12 * 2**20
 RECENT = 24  # checkpoints near wherever the run was last, which make Back quick
@@ -87,10 +87,9 @@ class Run:
             state = self.now.state
             self.experiment = replace(self.experiment, start=state.theta, learning_rate=state.alpha)
         else:
-            earlier = (
-                e for e in self.edits if e.step < self.step or (e.step == self.step and e.index != index)
-            )
-            self.edits = (*earlier, change)
+            first, stop = (cut(self.edits, self.step, key=_step) for cut in (bisect_left, bisect_right))
+            others = (edit for edit in self.edits[first:stop] if edit.index != index)
+            self.edits = (*self.edits[:first], *others, change)
         self._kept = {step: moment for step, moment in self._kept.items() if step < self.step}
         self._recent = {step: moment for step, moment in self._recent.items() if step < self.step}
         self._remember(self.now)
@@ -123,13 +122,14 @@ class Run:
         stops = [target, _next_multiple(at, self.engine.burst)]
         later = bisect_right(self.edits, at, key=_step)
         stops += [edit.step for edit in self.edits[later : later + 1]]
-        if len(self.experiment.held_rows):
+        if len(held_rows := self.experiment.held_rows):
             # About 16 measurements each time the run doubles in length, whatever its slicing.
             epoch = self.experiment.steps_per_epoch
             interval = epoch << max(0, (at // epoch).bit_length() - 5)
             stops.append(_next_multiple(at, interval))
             if at % interval == 0:
-                held_out += ((at, (yield from self._held_out_loss(moment.state))),)
+                loss = yield from loss_over(self.experiment, self.engine, moment.state.theta, held_rows)
+                held_out += ((at, loss),)
         state, losses = yield from train_while_finite(self.engine, moment.state, min(stops) - at)
         for edit in self.edits[later : bisect_left(self.edits, state.step + 1, key=_step)]:
             state = edit.applied(state)
@@ -141,12 +141,6 @@ class Run:
             self.end = moment
         self._remember(moment)
         return moment
-
-    def _held_out_loss(self, state: State) -> Job[float]:
-        rows = self.experiment.held_rows
-        sums = yield from self.engine.survey(state.theta, rows)
-        with quietly():
-            return float(total_loss(self.experiment, state.theta, sums.loss, len(rows))[0])
 
     def _remember(self, moment: Moment) -> None:
         self._recent[moment.step] = moment

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from backprop_lab.model.arrays import Array, Values, frozen
+from backprop_lab.model.arrays import Array, Rows, Values, frozen, quietly
 from backprop_lab.model.backprop import backpropagate, summed_terms
 from backprop_lab.model.data import is_correct
 from backprop_lab.model.experiment import Experiment
@@ -61,6 +61,12 @@ def total_loss(experiment: Experiment, theta: Values, summed: Values, count: Val
     if experiment.l2:
         return loss + experiment.l2 / 2 * (net.is_weight * theta * theta).sum(axis=-1, keepdims=True)
     return loss
+
+
+@quietly()
+def loss_from(experiment: Experiment, theta: Array, sums: Sums, rows: Rows) -> float:
+    """L over the rows that gave these sums."""
+    return float(np.asarray(total_loss(experiment, theta, sums.loss.item(), len(rows))).item())
 
 
 def gradient(experiment: Experiment, theta: Values, terms: Values, count: Values) -> Values:

@@ -3,9 +3,8 @@
 from math import prod
 
 from backprop_lab.model import quantities
-from backprop_lab.model.engine import NumpyEngine
 from backprop_lab.model.quantities import Quantity
-from backprop_lab.model.record import NUMPY_WORK
+from backprop_lab.model.record import handy_engine
 from backprop_lab.page.actions import Event, action
 from backprop_lab.page.session import Session
 from backprop_lab.page.widgets import button, note, row
@@ -109,11 +108,7 @@ def _chain_rule(session: Session, q: Quantity) -> Markup:
 
 def _nudge(session: Session, q: Quantity) -> Markup:
     record, display = session.record, session.display
-    engine = (
-        NumpyEngine(record.experiment)
-        if len(record.batch) * len(record.new) < NUMPY_WORK
-        else session.run.engine
-    )
+    engine = handy_engine(record.experiment, session.run.engine)
     found = session.background.result("nudge", (record, q), lambda: nudging(record, q, engine))
     name = "L" if session.experiment.steps_per_epoch == 1 else "the batch's loss"
     if not found:

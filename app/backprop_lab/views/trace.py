@@ -4,12 +4,10 @@ from itertools import islice, product
 from math import prod
 from typing import NamedTuple
 
-from backprop_lab.model.arrays import quietly
-from backprop_lab.model.engine import Engine
+from backprop_lab.model.engine import Engine, loss_over
 from backprop_lab.model.jobs import Job
 from backprop_lab.model.quantities import Quantity, activation
 from backprop_lab.model.record import Record
-from backprop_lab.model.training import total_loss
 
 MOST_PATHS = 6
 
@@ -49,7 +47,5 @@ def nudging(record: Record, parameter: Quantity, engine: Engine) -> Job[Nudge]:
     for change in (0, size, -size):
         theta = record.state.theta.copy()
         theta[index] += change
-        sums = yield from engine.survey(theta, record.batch)
-        with quietly():
-            losses.append(float(total_loss(experiment, theta, sums.loss, len(record.batch))[0]))
+        losses.append((yield from loss_over(experiment, engine, theta, record.batch)))
     return Nudge(size, losses[1] - losses[0], losses[2] - losses[0])
