@@ -12,6 +12,7 @@ from typing import NamedTuple
 from backprop_lab.kernel import elementary, wasm
 from backprop_lab.kernel.memory import Memory
 from backprop_lab.kernel.tensor import (
+    Assignment,
     Elementwise,
     Fold,
     Gathered,
@@ -65,16 +66,18 @@ def _tiled(counter: int, length: int, size: int, tile: Callable[[int | None, ran
 class Loops:
     def __init__(self, memory: Memory) -> None:
         self.homes: dict[Tensor, Stored] = {}  # where values that are already worked out lie
+        self.shared: set[Tensor] = set()  # values that are needed more than once, but only within one pass
         self.locals = self._next_local = _FIRST_FREE
         self._memory = memory
         self._statements: list[bytes] = []  # what must run before the expression that is being written
         self._scratch = range(0)
         self._totals: dict[tuple[Tensor, Place], int] = {}
 
-    def fill(self, target: Stored, value: Tensor) -> bytes:
-        rows, columns = target.grid
+    def fill(self, *assignments: Assignment) -> bytes:
+        """Targets of one shape are filled in one pass, each element from the values before any is stored."""
+        rows, columns = assignments[0][0].grid
         outer, inner = (rows, columns) if columns > 1 else (1, rows)
-        folds = self._folds(value)
+        folds = [fold for _, value in assignments for fold in self._folds(value)]
         budget = 8 if folds else 4  # pairs in a tile
         across = min(-(-inner // 2), 2 if folds and outer >= 4 else budget)
         down = min(outer, budget // across)
@@ -82,8 +85,9 @@ class Loops:
         def stored(lane: int, i: Index, j: Index) -> list[bytes]:
             base, offset = _address([(i, 8 * columns), (j, 8)])
             store = wasm.store_pair if i.paired or j.paired else wasm.store_first
-            statements, result = self._worked_out(value, i, j, lane)
-            return [*statements, store(base, target.address + offset, result)]
+            self._begin(lane)
+            stores = [store(base, to.address + offset, self._held(value, i, j)) for to, value in assignments]
+            return [*self._statements, *stores]
 
         def tile(
             down_counter: int | None, downs: range, across_counter: int | None, acrosses: range
@@ -148,18 +152,28 @@ class Loops:
             return b"".join(turn(Index(None, k)) for k in range(node.length))
         return turn(Index()) + _loop(_FOLD, 1, node.length, 1, turn(Index(_FOLD)))
 
-    def _worked_out(self, node: Tensor, i: Index, j: Index, lane: int = 0) -> tuple[list[bytes], bytes]:
-        """Statements, and then an expression for a pair of the node's elements."""
+    def _begin(self, lane: int) -> None:
         first = wasm.INTEGERS + lane * elementary.SCRATCH
         self._statements, self._scratch = [], range(first, first + elementary.SCRATCH)
-        return self._statements, self._value(node, i, j)
 
     def _whole(self, node: Tensor, i: Index, j: Index) -> bytes:
-        statements, result = self._worked_out(node, i, j)
-        return b"".join(statements) + result
+        self._begin(0)
+        result = self._value(node, i, j)
+        return b"".join(self._statements) + result
+
+    def _held(self, node: Tensor, i: Index, j: Index) -> bytes:
+        """Like `_value`, but a statement works it out, once in a tile, and leaves it in a local."""
+        if (node, (i, j)) not in self._totals:
+            value, local = self._expression(node, i, j), self._local()
+            self._statements.append(wasm.put(local, value))
+            self._totals[node, (i, j)] = local
+        return wasm.get(self._totals[node, (i, j)])
 
     def _value(self, node: Tensor, i: Index, j: Index) -> bytes:
         """Code that leaves a pair of the node's elements on the stack."""
+        return self._held(node, i, j) if node in self.shared else self._expression(node, i, j)
+
+    def _expression(self, node: Tensor, i: Index, j: Index) -> bytes:
         node = self.homes.get(node, node)
         if isinstance(node, Elementwise):
             operands = b"".join([self._value(operand, i, j) for operand in node.operands])

@@ -75,7 +75,11 @@ class Program:
 
     def _update(self) -> wasm.Function:
         self.step.move(self.vector, self._count)
-        self.sums.assign(0)
+        for part in (
+            self.sums[:-2],
+            self.sums[-2:],
+        ):  # the terms apart, so that they are cleared in the same pass
+            part.assign(0)
         return compile_journal(self.memory)
 
     def _train(self, functions: int) -> wasm.Function:

@@ -1,12 +1,21 @@
 """Turns the recorded assignments into one function, choosing which values are worth keeping in memory."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from backprop_lab.kernel import wasm
 from backprop_lab.kernel.loops import Loops
 from backprop_lab.kernel.memory import Memory
-from backprop_lab.kernel.tensor import Elementwise, Fold, Number, Product, Stored, Table, Tensor, Transposed
+from backprop_lab.kernel.tensor import (
+    Assignment,
+    Elementwise,
+    Fold,
+    Number,
+    Product,
+    Stored,
+    Table,
+    Tensor,
+    Transposed,
+)
 
 
 def compile_journal(memory: Memory) -> wasm.Function:
@@ -17,14 +26,20 @@ def compile_journal(memory: Memory) -> wasm.Function:
 
     def keep(node: Tensor) -> None:
         home = memory.array(*node.shape)
-        code.append(loops.fill(home, node))
+        code.append(loops.fill((home, node)))
         loops.homes[node] = home
 
-    for node in _worth_keeping(assignments):
+    # An update goes element by element, so its arrays are made in one pass, with nothing stored on the way.
+    uses, grid = _uses(assignments), assignments[0][0].grid
+    by_element = grid != (1, 1) and not any(isinstance(node, Fold | Product | Transposed) for node in uses)
+    for node, count in uses.items():
         if isinstance(node, Table):
             loops.homes[node] = memory.holding(node.values)
-        else:
-            keep(node)
+        elif count > 1 and not isinstance(node, Number | Stored | Transposed):
+            if by_element and node.grid == grid:
+                loops.shared.add(node)
+            else:
+                keep(node)
 
     def reads(node: Tensor) -> Iterator[Stored]:
         if isinstance(node, Stored):
@@ -33,31 +48,30 @@ def compile_journal(memory: Memory) -> wasm.Function:
             for operand in node.operands:
                 yield from reads(operand)
 
-    # A value that reads what an earlier assignment overwrites is worked out beforehand.
-    for place, (_, value) in enumerate(assignments):
-        earlier = [target for target, _ in assignments[:place]]
-        if any(read.overlaps(target) for read in reads(value) for target in earlier):
-            keep(value)
-    code += [loops.fill(target, value) for target, value in assignments]
+    # A value that reads what an earlier pass overwrites is worked out beforehand.
+    passes = [[pair for pair in assignments if pair[0].grid == grid]] if by_element else []
+    passes += [[pair] for pair in assignments if not (by_element and pair[0].grid == grid)]
+    written: list[Stored] = []
+    for pairs in passes:
+        for _, value in pairs:
+            if any(read.overlaps(target) for read in reads(value) for target in written):
+                keep(value)
+        written += [target for target, _ in pairs]
+    code += [loops.fill(*pairs) for pairs in passes]
     return wasm.Function(b"".join(code) + wasm.i32(0), loops.locals)
 
 
-def _worth_keeping(assignments: list[tuple[Stored, Tensor]]) -> list[Tensor]:
-    """The values, in order, of which an element is needed more than once. The rest are worked out in passing."""
-    uses: Counter[Tensor] = Counter()
-    order: list[Tensor] = []
+def _uses(assignments: list[Assignment]) -> dict[Tensor, int]:
+    """Every value, after its operands, with more than 1 if an element of it is needed more than once."""
+    uses: dict[Tensor, int] = {}
 
     def visit(node: Tensor, reused: bool, in_fold: bool) -> None:
         folds = isinstance(node, Fold | Product)
-        first = node not in uses
-        uses[node] += 2 if reused or isinstance(node, Table) or (folds and in_fold) else 1
-        if not first:
-            return
-        for operand in node.operands:
+        for operand in () if node in uses else node.operands:
             spread = isinstance(node, Elementwise) and operand.grid != node.grid
             visit(operand, spread or isinstance(node, Product | Transposed), folds or in_fold)
-        order.append(node)
+        uses[node] = uses.get(node, 0) + (2 if reused or (folds and in_fold) else 1)
 
     for target, value in assignments:
         visit(value, value.grid != target.grid, False)
-    return [node for node in order if uses[node] > 1 and not isinstance(node, Number | Stored | Transposed)]
+    return uses
