@@ -9,6 +9,7 @@ from backprop_lab.page.sheet import Drawn, Filled, markup_of
 
 _CHILDREN_ONLY = JSON.parse('{"childrenOnly": true}')
 TYPED = "input[type=text]:not([readonly]), textarea:not([readonly])"
+_SHAPES = ("path ", "text ")
 
 
 @dataclass
@@ -16,7 +17,18 @@ class _Region:
     element: Any
     drawn: Drawn | None = None
     slots: list[tuple[Any, str]] | None = None  # for a sheet: each text's node, and the property to set
-    elements: dict[int, Any] | None = None  # for markup: its paths and labels, by their tag's place in it
+    shapes: dict[int, Any] | None = None  # for markup: its paths and labels, by their tag's place in it
+
+    def find_slots(self) -> list[tuple[Any, str]]:
+        if self.slots is None:
+            self.slots = [_slot(element) for element in self.element.querySelectorAll("[data-live]")]
+        return self.slots
+
+    def find_shapes(self, tags: list[str]) -> dict[int, Any]:
+        if self.shapes is None:
+            places = (at for at, tag in enumerate(tags) if tag.startswith(_SHAPES))
+            self.shapes = dict(zip(places, self.element.querySelectorAll("path, text"), strict=True))
+        return self.shapes
 
 
 class Screen:
@@ -51,14 +63,20 @@ class Screen:
             isinstance(drawn, str) and isinstance(before, str) and _retouch(region, before, drawn)
         ):
             self._morph(region.element, markup_of(drawn))
-            region.slots = region.elements = None
+            region.slots = region.shapes = None
+
+    def prepare(self) -> None:
+        """Find the nodes that a step changes now, rather than when it is taken."""
+        for region in self._regions.values():
+            if isinstance(region.drawn, Filled):
+                region.find_slots()
+            elif region.drawn:
+                region.find_shapes(region.drawn.split("<"))
 
     def _refill(self, region: _Region, before: list[str], texts: list[str]) -> None:
         if texts == before:
             return
-        if region.slots is None:
-            region.slots = [_slot(element) for element in region.element.querySelectorAll("[data-live]")]
-        for (node, key), old, new in zip(region.slots, before, texts, strict=True):
+        for (node, key), old, new in zip(region.find_slots(), before, texts, strict=True):
             if old != new and not (key == "value" and self._held is not None and node == self._held):
                 setattr(node, key, new)
 
@@ -82,28 +100,29 @@ def _retouch(region: _Region, before: str, after: str) -> bool:
     old, new = before.split("<"), after.split("<")
     if "<svg" not in after or len(old) != len(new):
         return False
-    changes = [
-        (at, was.split('"'), now.split('"'))
-        for at, (was, now) in enumerate(zip(old, new, strict=True))
-        if was != now
-    ]
+    changed = [at for at, (was, now) in enumerate(zip(old, new, strict=True)) if was != now]
     if not all(
-        was[0].startswith(("path ", "text ")) and was[:-1:2] == now[:-1:2] and "&" not in new[at]
-        for at, was, now in changes
+        new[at].startswith(_SHAPES) and old[at][:5] == new[at][:5] and "&" not in new[at] for at in changed
     ):
         return False
-    if region.elements is None:
-        found, opening = region.element.querySelectorAll("path, text"), ("path ", "text ")
-        region.elements = dict(
-            zip((at for at, tag in enumerate(new) if tag.startswith(opening)), found, strict=True)
-        )
-    for at, was, now in changes:
-        for place in range(1, len(now) - 1, 2):  # attributes' values lie between the quotes
-            if was[place] != now[place]:
-                region.elements[at].setAttribute(now[place - 1].rpartition(" ")[2][:-1], now[place])
-        if was[-1] != now[-1]:
-            region.elements[at].textContent = now[-1].partition(">")[2]
+    shapes = region.find_shapes(new)
+    for at in changed:
+        was, now = _parts(old[at]), _parts(new[at])
+        for name in was.keys() - now.keys():
+            shapes[at].removeAttribute(name[1:-1])
+        for name, value in now.items() - was.items():
+            if name:
+                shapes[at].setAttribute(name[1:-1], value)
+            else:
+                shapes[at].textContent = value
     return True
+
+
+def _parts(tag: str) -> dict[str, str]:
+    """`text x="1" y="2">ŷ` gives {" x=": "1", " y=": "2", "": "ŷ"}."""
+    opening, _, text = tag[4:].partition(">")
+    pieces = opening.split('"')
+    return {**dict(zip(pieces[:-1:2], pieces[1::2], strict=True)), "": text}
 
 
 def _slot(element: Any) -> tuple[Any, str]:

@@ -9,36 +9,32 @@ from pyodide.ffi import create_proxy
 from backprop_lab.page import render
 from backprop_lab.page.browser import IS_EMBEDDED, Browser
 from backprop_lab.page.dom import Screen
-from backprop_lab.page.pacing import Pacing
+from backprop_lab.page.pacing import LARGE, MIDDLING, SMALL, Pacing, size_of
 from backprop_lab.page.session import Session
 
 RESPONSE_SECONDS = 0.007  # of work before an action is answered
 UNSEEN_SECONDS = 0.014  # of work in a frame that draws nothing
 SAVE_MILLISECONDS = 250
-MANY_PARAMETERS = 2000
 
 
 class Frames:
     def __init__(self, session: Session) -> None:
         self.session, self.screen, self.browser = session, Screen(), Browser(self.report)
         self._on_frame, self._on_quiet = create_proxy(self._frame), create_proxy(self.save)
-        self._requested = self._was_running = self._rest = False
+        self._requested = self._was_running = False
+        self._pausing = 0  # frames until the numbers follow an answered Pause
         self._soon: set[str] = set()  # regions to draw in the next frame
         self._pacing = Pacing()
         self._timer = 0
         self._outer: tuple[object, ...] = ()
 
+    def _runs_past(self, size: int) -> bool:
+        return self.session.trainer.animated and size_of(self.session.experiment) > size
+
     @property
     def _tables_wait(self) -> bool:
-        """A large network's tables take several frames to draw, so during a quick run they are dimmed instead."""
-        session, view = self.session, self.session.view
-        large = session.experiment.network.parameter_count > MANY_PARAMETERS
-        return (
-            session.trainer.animated
-            and large
-            and view.open_panel == "numbers"
-            and view.speed not in ("1", "10")
-        )
+        view = self.session.view
+        return self._runs_past(LARGE) and view.open_panel == "numbers" and view.speed not in ("1", "10")
 
     def report(self, text: str, is_problem: bool) -> None:
         self.session.say(text, is_problem)
@@ -46,17 +42,15 @@ class Frames:
 
     def respond(self) -> None:
         """After an action: a short piece of work, and the result on screen at once."""
-        slow = (
-            self._pacing.tables_are_slow or self.session.experiment.network.parameter_count > MANY_PARAMETERS
-        )
-        if self._was_running and not self.session.trainer.animated and slow:
-            # Pause is answered first, and a large network's numbers follow once that is on screen.
+        session = self.session
+        stopped = self._was_running and session.trainer.target is None
+        if stopped and size_of(session.experiment) > SMALL:
+            self._pausing = 2  # the first of them puts this on screen
             self.draw([*render.CONTROLS, "status"])
-            self._rest = True
             self.draw_soon(render.REGIONS)
-            return
-        self.session.advance(RESPONSE_SECONDS)
-        self.draw()
+        else:
+            session.advance(RESPONSE_SECONDS)
+            self.draw()
 
     def draw_soon(self, names: Collection[str]) -> None:
         self._soon.update(names)
@@ -70,8 +64,8 @@ class Frames:
     def _frame(self, _: float) -> None:
         session, pacing, began = self.session, self._pacing, perf_counter()
         self._requested = False
-        if self._rest:
-            self._rest = False
+        self._pausing = max(0, self._pausing - 1)
+        if self._pausing:
             self._request()
             return
         pacing.frame(began)
@@ -96,7 +90,8 @@ class Frames:
         if self._soon:
             self.draw(self._soon)
         if changed:
-            pacing.shown(perf_counter())
+            hurried = trainer.animated and session.view.speed == "fastest"
+            pacing.shown(perf_counter(), size_of(session.experiment) if hurried else 0)
         if session.busy:
             self._request()
 
@@ -117,26 +112,20 @@ class Frames:
             self._request()
         if len(names) == len(render.REGIONS):
             js.clearTimeout(self._timer)
-            if not (session.trainer.animated and len(session.experiment.data) > 500):  # or else when it stops
+            if not self._runs_past(MIDDLING):
                 self._timer = js.setTimeout(self._on_quiet, SAVE_MILLISECONDS)
 
     def _draw_outer(self) -> None:
         """The few attributes that lie outside every region."""
         session, view = self.session, self.session.view
-        outer = (
-            view.hidden,
-            view.presenting,
-            view.open_panel,
-            session.dialog,
-            session.waiting,
-            self._tables_wait,
-        )
+        waiting = session.waiting or self._pausing > 0
+        outer = view.hidden, view.presenting, view.open_panel, session.dialog, waiting, self._tables_wait
         if outer == self._outer:
             return
         self._outer, root, find = outer, js.document.documentElement, js.document.getElementById
         root.dataset.hidden = " ".join(sorted(view.hidden))
         root.toggleAttribute("data-presenting", view.presenting)
-        root.toggleAttribute("data-waiting", session.waiting)
+        root.toggleAttribute("data-waiting", waiting)
         root.toggleAttribute("data-tables-wait", self._tables_wait)
         find("panel").hidden = not view.open_panel
         find("panel").setAttribute("aria-labelledby", f"tab-{view.open_panel}")

@@ -11,12 +11,14 @@ from pyodide.ffi import JsException, create_once_callable, create_proxy
 
 from backprop_lab.model import limits
 from backprop_lab.model.errors import Refusal
-from backprop_lab.model.jobs import finish
+from backprop_lab.model.jobs import Job
 from backprop_lab.page import menu, render
 from backprop_lab.page.actions import Event, name_of, perform
+from backprop_lab.page.background import Running
 from backprop_lab.page.browser import IS_EMBEDDED, WebStorage
 from backprop_lab.page.dom import TYPED, mark_invalid, move_in_table
 from backprop_lab.page.frames import Frames
+from backprop_lab.page.pacing import MIDDLING, size_of
 from backprop_lab.page.panels import numbers  # noqa: F401  (its actions are in the built page)
 from backprop_lab.page.session import Session
 from backprop_lab.page.shelf import Shelf
@@ -206,10 +208,15 @@ class Page:
 
     def warm_up(self) -> None:
         """Draw and compile now, so that the first Step is as quick as the rest."""
-        run = self.session.run
         self.frames.draw()
-        if not self.session.busy and run.engine.burst > 16:
-            finish(run.branch().go_to(min(run.step + 1, limits.STEPS)))
+        self.frames.screen.prepare()
+        if size_of(self.session.experiment) <= MIDDLING:
+            self._rehearse(render.rehearsing(self.session))
+
+    def _rehearse(self, job: Job[None]) -> None:
+        """It stops at the first press, which it would only get in the way of."""
+        if not self.session.presses and not Running(job).until(0):
+            js.setTimeout(create_once_callable(lambda: self._rehearse(job)), 10)
 
     def replay_early_presses(self) -> None:
         for early in js.window.earlyEvents.splice(0):

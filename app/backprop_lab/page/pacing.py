@@ -1,16 +1,27 @@
 """How a frame is shared between training and drawing. Timing decides only when things are shown, never a result."""
 
+from backprop_lab.model.experiment import Experiment
+
 LEAST, MOST = 0.007, 0.013  # seconds of training in a frame
 LATE = 0.0195  # a frame that took longer than this has missed its turn
 SLOW, SLOW_WITH_TABLES = 0.011, 0.03  # a drawing that takes longer than this is not made every frame
 TABLES = 0.12  # the least seconds between drawings of the panel during a quick run; nobody reads faster
+
+# What changes as an experiment grows past each of these sizes:
+SMALL = 18  # Pause is answered first, and the numbers are drawn after that
+MIDDLING = 200  # at Fastest, some frames are not drawn; a run is saved only when it stops
+LARGE = 2000  # a quick run's tables are dimmed, and drawn when it stops
+
+
+def size_of(experiment: Experiment) -> float:
+    """What it costs to show and to save, in parameters."""
+    return experiment.network.parameter_count + min(len(experiment.data) / 16, MIDDLING)
 
 
 class Pacing:
     def __init__(self) -> None:
         self.seconds = 0.008
         self._drew_tables = False
-        self.tables_are_slow = False
         self._last_frame = self._next_drawing = self._next_tables = self._began_showing = 0.0
 
     def frame(self, now: float) -> None:
@@ -32,11 +43,9 @@ class Pacing:
         """Work on the next drawing has begun, or goes on."""
         self._began_showing = self._began_showing or now
 
-    def shown(self, now: float) -> None:
-        """After a slow drawing, training gets seven times as long to itself."""
+    def shown(self, now: float, size: float) -> None:
+        """Training now gets up to seven times as long to itself, if the drawing was slow or this size is large."""
         cost, self._began_showing = now - self._began_showing, 0.0
-        self._next_drawing = (
-            now + 7 * cost if cost > (SLOW_WITH_TABLES if self._drew_tables else SLOW) else 0.0
-        )
-        if self._drew_tables:
-            self.tables_are_slow = cost > SLOW_WITH_TABLES
+        if cost > (SLOW_WITH_TABLES if self._drew_tables else SLOW):
+            size = LARGE
+        self._next_drawing = now + cost * min(7, size / 100) if size > MIDDLING else 0.0

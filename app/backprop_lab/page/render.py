@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterator
 
+from backprop_lab.model import limits
+from backprop_lab.model.jobs import Job
 from backprop_lab.page import banner, controls, menu, pictures, status, trace
-from backprop_lab.page.session import Session
+from backprop_lab.page.session import Session, Work
 from backprop_lab.page.sheet import Drawn, markup_of
 
 Regions = dict[str, Callable[[Session], Drawn]]
+REHEARSALS = 16
 
 # These do not need the step's record, so they answer at once however large the data is.
 CONTROLS: Regions = {
@@ -45,6 +48,18 @@ def regions(session: Session, names: Collection[str] = REGIONS) -> Iterator[tupl
         if all(name in names for name in LIVE):
             session.background.unwant()
     return ((name, draw(session)) for name, draw in REGIONS.items() if name in names)
+
+
+def rehearsing(real: Session) -> Job[None]:
+    """Steps of a copy, drawn but never shown. Python and the browser both speed up code that has run a few times."""
+    session = Session()
+    session.take_up(Work(real.run.branch()))
+    for _ in range(min(REHEARSALS, limits.STEPS - session.run.step)):
+        session.trainer.head_for(session.run.step + 1)
+        session.advance(float("inf"))
+        yield
+        list(regions(session))
+        yield
 
 
 def opening() -> dict[str, str]:

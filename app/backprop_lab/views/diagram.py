@@ -113,12 +113,15 @@ def _edge_style(level: int, labelled: bool) -> Style:
 
 
 def _edges(record: Record, shape: Layout) -> list[Mark]:
-    """Weights of about the same size share a path, which keeps a large network quick to draw."""
+    """A small network keeps a path for each weight, so that a step only restyles them.
+
+    In a large one, weights of about the same size share a path, which keeps it quick to draw.
+    """
     steps, groups = 12 if shape.labelled else 5, defaultdict(list)
-    for edge, weight in zip(shape.edges, record.state.theta[shape.edge_indices].tolist(), strict=True):
+    for place, weight in enumerate(record.state.theta[shape.edge_indices].tolist()):
         level = min(steps, int(steps * tanh(abs(weight) / 3)) + 1) if weight else 0
-        groups[level if weight > 0 else -level].append(edge)
-    return [Lines(groups[level], _edge_style(level, shape.labelled), "weights") for level in sorted(groups)]
+        groups[place * shape.labelled, level if weight > 0 else -level].append(shape.edges[place])
+    return [Lines(groups[key], _edge_style(key[1], shape.labelled), "weights") for key in sorted(groups)]
 
 
 @lru_cache(maxsize=4)

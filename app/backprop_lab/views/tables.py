@@ -114,6 +114,12 @@ def _terms_text(record: Record, gradient: Quantity, display: Display) -> str:
     return as_text(_terms(record, gradient), record, display)
 
 
+def batch_in_words(record: Record) -> str:
+    """Such as “examples 3, 4 and 1”."""
+    examples = [str(row + 1) for row in record.batch[:12].tolist()] + ["others"] * (len(record.batch) > 12)
+    return f"example{'s' * (len(examples) > 1)} {listed(examples)}"
+
+
 def _how_gradients_add_up(record: Record, _: Quantity, display: Display) -> str:
     experiment, batch = record.experiment, record.batch
     factor = "".join(
@@ -122,10 +128,7 @@ def _how_gradients_add_up(record: Record, _: Quantity, display: Display) -> str:
     )
     times = f"{factor.removesuffix(' · ')} times " if factor else ""
     penalty = ", plus λw for a weight" if experiment.l2 else ""
-    examples = [str(row + 1) for row in batch[:12].tolist()] + ["others"] * (len(batch) > 12)
-    which = f"The next batch is example{'s' * (len(batch) > 1)} {listed(examples)}. " * (
-        experiment.steps_per_epoch > 1
-    )
+    which = f"The next batch is {batch_in_words(record)}. " * (experiment.steps_per_epoch > 1)
     return f"{which}Each gradient is {times}the sum of {counted(len(batch), 'term')}{penalty}."
 
 

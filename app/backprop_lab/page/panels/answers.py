@@ -20,8 +20,8 @@ from backprop_lab.page.widgets import Pages, button, fold, note, paged, row, tex
 from backprop_lab.views.answer_grid import Grid, example_grid, grid_markup, parameter_grid
 from backprop_lab.views.markup import Content, Markup, h, join
 from backprop_lab.views.notation import mathml
-from backprop_lab.views.numbers import brief, counted, exact, listed, trimmed
-from backprop_lab.views.tables import update_rows
+from backprop_lab.views.numbers import brief, counted, exact, trimmed
+from backprop_lab.views.tables import batch_in_words, update_rows
 
 EXAMPLES_SHOWN, ROWS_SHOWN = 4, 24
 MOST_KEPT = 30  # forms, so that Back and Undo find the numbers that were typed
@@ -219,11 +219,10 @@ class _Fields:
 
 def _update_note(session: Session) -> str:
     record, experiment = session.record, session.experiment
-    batch = [str(at + 1) for at in record.batch[:12].tolist()] + ["others"] * (len(record.batch) > 12)
     return (
         f"α\u00a0=\u00a0{brief(record['rate'], 6)}."
         + f" λ = {exact(experiment.l2)}." * bool(experiment.l2)
-        + f" The batch is example{'s' * (len(batch) > 1)} {listed(batch)}." * (experiment.steps_per_epoch > 1)
+        + f" The batch is {batch_in_words(record)}." * (experiment.steps_per_epoch > 1)
         + " The biases are frozen." * (not experiment.train_biases)
     )
 
