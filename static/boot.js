@@ -58,13 +58,13 @@
     if (size !== sizes[path]) failToLoad(path, "arrived damaged");
   }
 
-  async function download(path) {
+  async function download(path, arrived) {
     const response = await fetch(path).catch(() => null);
     if (!response?.ok) {
       failToLoad(path, response ? `could not be loaded (error ${response.status})` : "could not be loaded");
       return new Promise(() => {}); // Pyodide would only go on to fail less clearly
     }
-    count(response.clone(), path).catch(() => failToLoad(path, "was cut off"));
+    count(response.clone(), path).then(arrived, () => failToLoad(path, "was cut off"));
     if (path.endsWith(".gzip")) {
       const inflated = new Response(response.body.pipeThrough(new DecompressionStream("gzip")));
       return inflated.arrayBuffer().then((archive) => new Response(archive), () => failToLoad(path, "arrived damaged"));
@@ -73,11 +73,18 @@
     return mislabelled ? new Response(response.body, { headers: { "Content-Type": "application/wasm" } }) : response;
   }
 
-  // PyScript and Pyodide ask for their files one after another and report no progress. So all of them
-  // start now, and `fetch` hands each one over when it is asked for; X.gzip is handed over, inflated, as X.
+  // PyScript and Pyodide ask for their files one after another and report no progress. So they are fetched
+  // here, and `fetch` hands each one over when it is asked for; X.gzip is handed over, inflated, as X.
+  // The interpreter has the line to itself first, and then starts while what it is to run arrives.
   function downloadAll() {
+    let arrived;
+    const interpreter = new Promise((resolve) => (arrived = resolve));
+    const start = (path) =>
+      /(packages|application)\.zip/.test(path)
+        ? interpreter.then(() => download(path))
+        : download(path, path.endsWith(".wasm") ? arrived : null);
     const address = (path) => new URL(path.replace(/\.gzip$/, ""), location).href;
-    const started = new Map(Object.keys(sizes).map((path) => [address(path), download(path)]));
+    const started = new Map(Object.keys(sizes).map((path) => [address(path), start(path)]));
     const realFetch = window.fetch;
     window.fetch = (url, ...options) => started.get(String(url)) ?? realFetch(url, ...options);
     loading.signal.addEventListener("abort", () => {

@@ -16,6 +16,7 @@ HERE = Path(__file__).parent
 PACKAGE = HERE.parent
 DESKTOP_ONLY = ("site/", "figures/", "commands/", "cli.py", "__main__.py", "web/")
 NEVER_RUN = re.compile(r"(^|/)(tests|f2py|_examples|_pyinstaller|[^/]*\.dist-info)/")
+ONLY_HELP = re.compile(r"numpy/_core/_add_newdocs")  # they attach docstrings, so they are shipped empty
 KEEP_DOCSTRINGS, DROP_DOCSTRINGS = 0, 2  # Python's optimisation levels
 
 
@@ -49,13 +50,13 @@ def wheels() -> Compiled:
 
     def sources() -> Files:
         return {
-            path: content
+            path: b"" if ONLY_HELP.search(path) else content
             for folder in folders
             for path, content in read_files(folder).items()
             if path.endswith((".py", ".so")) and not NEVER_RUN.search(path)
         }
 
-    inputs = {folder.name: b"" for folder in folders} | {"never run": NEVER_RUN.pattern.encode()}
+    inputs = {folder.name: b"" for folder in folders} | {rule.pattern: b"" for rule in (NEVER_RUN, ONLY_HELP)}
     return _compiled("packages", inputs, sources, standard_library().path, DROP_DOCSTRINGS)
 
 

@@ -12,13 +12,17 @@ POLICY = (
     "object-src 'none'; base-uri 'none'; form-action 'self'"
 )
 LIBRARY = f"/lib/python{PYTHON_VERSION}"
+# Imports make no garbage, so nothing is collected while they run, or searched for among their objects later.
 # PyScript would only log an exception; reported as the page's own, it reaches boot.js too.
 ENTRY = f"""\
-import js, sys, traceback
+import gc, js, sys, traceback
+gc.disable()
 sys.path.append("{LIBRARY}/application.zip")
 try:
     from backprop_lab.page import main
     main.start()
+    gc.freeze()
+    gc.enable()
 except Exception:
     js.reportError(js.Error.new(traceback.format_exc()))
 """
