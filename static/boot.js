@@ -91,7 +91,19 @@
       window.fetch = realFetch;
       started.clear();
     });
+    compileEarly(started.get(address(Object.keys(sizes).find((path) => path.endsWith(".wasm")))));
     progressed();
+  }
+
+  // Pyodide would begin to compile the interpreter only once the page and all its scripts have loaded.
+  function compileEarly(response) {
+    const real = WebAssembly.instantiateStreaming;
+    const compiled = WebAssembly.compileStreaming(response);
+    compiled.catch(() => {}); // `count` names the damaged file
+    WebAssembly.instantiateStreaming = async (_, imports) => {
+      WebAssembly.instantiateStreaming = real;
+      return { module: await compiled, instance: await WebAssembly.instantiate(await compiled, imports) };
+    };
   }
 
   // PyScript opens IndexedDB for features that this page does not use, and never starts if the browser

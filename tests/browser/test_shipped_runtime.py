@@ -157,3 +157,10 @@ def test_every_shipped_module_imports_and_the_lazy_paths_of_the_libraries_work(o
         "contour": [[0.5, 0], [0.5, 1]],
         "data": True,
     }
+
+
+def test_pyscript_starts_from_the_shipped_bytecode(open_page):
+    """The source that it writes out is minified, and so has far fewer lines than the one that was compiled."""
+    code = "import pyscript; c = pyscript.fetch.__code__; [c.co_firstlineno, len(open(c.co_filename).readlines())]"
+    first_line, lines = in_page_python(open_page(), code)
+    assert first_line > lines

@@ -10,7 +10,7 @@ from pathlib import Path
 from backprop_lab.site import tools
 from backprop_lab.site.archives import unzipped, zipped
 from backprop_lab.site.cache import Files, cached, fingerprint, read_files, report
-from backprop_lab.site.downloads import PYODIDE, WHEELS, fetch
+from backprop_lab.site.downloads import PYODIDE, PYSCRIPT, PYTHON_VERSION, WHEELS, fetch
 
 HERE = Path(__file__).parent
 PACKAGE = HERE.parent
@@ -58,6 +58,18 @@ def wheels() -> Compiled:
 
     inputs = {folder.name: b"" for folder in folders} | {rule.pattern: b"" for rule in (NEVER_RUN, ONLY_HELP)}
     return _compiled("packages", inputs, sources, standard_library().path, DROP_DOCSTRINGS)
+
+
+def pyscript_caches() -> Files:
+    """PyScript writes out its own Python and imports it. With these beside that, it compiles nothing."""
+    folder, tag = fetch(PYSCRIPT) / "src/stdlib/pyscript", f"cpython-{PYTHON_VERSION.replace('.', '')}"
+    sources = {f"pyscript/{path}": content for path, content in read_files(folder).items()}
+    compiled = _compiled(
+        "PyScript modules", sources, lambda: sources, standard_library().path, DROP_DOCSTRINGS
+    )
+    return {
+        f"pyscript/__pycache__/{Path(path).stem}.{tag}.pyc": code for path, code in compiled.files().items()
+    }
 
 
 def application() -> Compiled:

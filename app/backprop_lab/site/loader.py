@@ -34,6 +34,7 @@ def loader(files: Files, assets: str, runtime: str, release: str) -> str:
         "plugins": ["!error"],  # boot.js reports failures
         "files": {
             f"./{runtime}/packages.zip": f"{LIBRARY}/site-packages/*",
+            f"./{runtime}/pyscript.zip": "./*",
             f"./{assets}/application.zip": f"{LIBRARY}/application.zip",
         },
     }

@@ -31,6 +31,7 @@ def runtime_files(application: bytecode.Compiled) -> Files:
         **{name: _without_source_map(path.read_bytes()) for name, path in scripts.items()},
         "pyodide.asm.wasm": (pyodide / "pyodide.asm.wasm").read_bytes(),
         "pyodide-lock.json": json.dumps({"info": lock["info"], "packages": {}}).encode(),
+        "pyscript.zip.gzip": packed(bytecode.pyscript_caches()),
         **_libraries(application),
     }
 

@@ -4,7 +4,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from contourpy import contour_generator
 
 from backprop_lab.model.arrays import Array
 
@@ -14,6 +13,8 @@ _HUGE = 1e300
 class Field:
     def __init__(self, x: Array, y: Array, values: Array) -> None:
         """`values` is (len(y), len(x)), or x and y have its shape. What is not finite counts as huge."""
+        from contourpy import contour_generator  # not before the page is live: step 0 comes ready drawn
+
         values = np.fmax(np.fmin(values, _HUGE), -_HUGE)
         self.lowest, self.highest = float(values.min()), float(values.max())
         self._generator: Any = contour_generator(
