@@ -29,11 +29,15 @@ def in_browser(measure):
 PARTS = {
     "training": in_browser(training.measure),
     "startup": lambda: startup.table(*startup.measure()),
-    "slow-connection": lambda: startup.table(*startup.measure(runs=1, mbit=5)),
+    "slow-connection": lambda: "\n\n".join(
+        f"At {mbit} Mbit/s:\n\n{startup.table(*startup.measure(runs, mbit))}"
+        for runs, mbit in ((3, 50), (1, 5))
+    ),
     "feel": in_browser(feel.on_xor),
     "page-features": in_browser(feel.features),
     "why": in_browser(lambda browser, url: table(("what", "measured", "target"), why.measure(browser, url))),
     "desktop": desktop.training,
+    "loops": desktop.loops,
     "engines": desktop.engines,
     "desktop-features": desktop.features,
     "checker": checker.report,

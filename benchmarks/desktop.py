@@ -3,57 +3,29 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
+from operator import setitem
 from pathlib import Path
 
-import numpy as np
-
 import backprop_lab
+from backprop_lab.kernel.engine import suits_numpy
+from backprop_lab.kernel.numpy_engine import RecordedNumpyEngine
 from backprop_lab.kernel.wasm_engine import KernelEngine
-from backprop_lab.model.engine import NumpyEngine
 from backprop_lab.model.formats.experiment_file import experiment_content
 from backprop_lab.model.jobs import finish
 from backprop_lab.model.run import Run
 from benchmarks.feel import csv_bytes
+from benchmarks.plain import plain_loop
 from benchmarks.training import figure
 from benchmarks.works import LARGEST, WORKS, as_file, duration, seconds, table, work
 
-HIDDEN = {
-    "sigmoid": (lambda z: 1 / (1 + np.exp(-z)), lambda a: a * (1 - a)),
-    "tanh": (np.tanh, lambda a: 1 - a * a),
-    "relu": (lambda z: np.maximum(z, 0), lambda a: a > 0),
-}
-
-
-def plain_loop(experiment):
-    """Gradient descent on a linear output, whatever the experiment asks for, and with no record of the loss."""
-    np.empty(2**21)  # the same favour from glibc that the product asks for
-    net, size, per_epoch = experiment.network, experiment.batch_length, experiment.steps_per_epoch
-    f, slope = HIDDEN[net.hidden_activation]
-    layers = [(W.T.copy(), b[:, 0].copy()) for W, b in net.layers(experiment.start).values()]
-    x, y = experiment.x[experiment.training_rows], experiment.data.targets[experiment.training_rows]
-
-    def train(steps):
-        for step in range(steps):
-            first = step % per_epoch * size
-            a = [x[first : first + size]]
-            for W, b in layers[:-1]:
-                a.append(f(a[-1] @ W + b))
-            delta = (a[-1] @ layers[-1][0] + layers[-1][1] - y[first : first + size]) * (2e-3 / size)
-            for n, (W, b) in reversed(list(enumerate(layers))):
-                earlier = (delta @ W.T) * slope(a[n]) if n else None
-                W -= a[n].T @ delta
-                b -= delta.sum(axis=0)
-                delta = earlier
-
-    return train
-
 
 def rate(train, budget=0.7):
-    """Steps a second, from a call that is long enough to time, and how many steps that call made."""
+    """Steps a second: the best of three calls that are long enough to time."""
     steps = 1
-    while (taken := seconds(lambda: train(steps))) < budget:  # noqa: B023
-        steps *= 2 if taken > budget / 8 else 8
-    return steps / taken, steps
+    while (taken := seconds(partial(train, steps))) < budget / 2:
+        steps *= 2 if taken > budget / 16 else 8
+    return steps / min(taken, *(seconds(partial(train, steps)) for _ in range(2)))
 
 
 # The child reports its own peak, because the system's count starts from its parent's.
@@ -75,56 +47,78 @@ def command(*arguments, folder):
 
 
 def training():
-    rows = []
+    """The command and the plain script each read the file and take the same steps, about two seconds' worth."""
+    rows, script = [], Path(__file__).with_name("plain.py")
     with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "work.json")
         for name, (make, _) in WORKS.items():
             experiment = make()
-            lab = backprop_lab.load(experiment_content(experiment))
+            lab = backprop_lab.load(content := experiment_content(experiment))
             assert lab.step().steps
-            (api, steps), (plain, _) = (
-                rate(lambda steps, lab=lab: lab.step(steps).steps),
-                rate(plain_loop(experiment)),
-            )
-            Path(folder, "work.json").write_bytes(as_file(experiment)["buffer"])
-            whole = 4 * steps / command("run", "work.json", "--steps", 4 * steps, folder=folder)[0]
-            rates = (figure(value / experiment.steps_per_epoch) for value in (api, whole, plain))
-            rows.append((name, *rates, f"{api / plain:.1f}×"))
-    lab = backprop_lab.load()
-    plain = rate(plain_loop(lab.experiment))[0]
-    for name, once in {"`step()`": lab.step, "`step().loss`": lambda: lab.step().loss}.items():
-        single = rate(lambda steps, once=once: ([once() for _ in range(steps)], lab.steps))[0]
-        rows.append((f"2-2-1, a loop of {name}", figure(single), "", figure(plain), f"{single / plain:.1f}×"))
-    return table(
-        ("epochs a second", "API", "command, start-up included", "plain numpy", "API over numpy"), rows
-    )
+            api = rate(lambda steps, lab=lab: lab.step(steps).steps)
+            plain = rate(plain_loop(content))
+            file.write_bytes(as_file(experiment)["buffer"])
+            steps = str(round(2 * plain))
+            ours = command("run", file, "--steps", steps, folder=folder)[0]
+            theirs = seconds(partial(subprocess.run, [sys.executable, script, file, steps], check=True))
+            rates = (figure(value / experiment.steps_per_epoch) for value in (api, plain))
+            rows.append((name, *rates, f"{api / plain:.1f}×", duration(ours), duration(theirs)))
+    return table(("epochs a second", "API", "plain numpy", "ratio", "command", "plain script"), rows)
+
+
+LOOPS = {
+    "`step()`": lambda lab: lab.step(),
+    "`step().loss`": lambda lab: lab.step().loss,
+    '`step()["dW1_1_1"]`': lambda lab: lab.step()["dW1_1_1"],
+    "`step().parameters`": lambda lab: lab.step().parameters,
+    '`step()["alpha"] = …`': lambda lab: setitem(lab.step(), "alpha", 0.001),
+}
+
+
+def loops():
+    """Programs that take one step at a time."""
+
+    def each(once, lab, steps):
+        for _ in range(steps):
+            once(lab)
+        return lab.run
+
+    rows = []
+    for name in (list(WORKS)[place] for place in (0, 1, 2, 6)):
+        content = experiment_content(WORKS[name][0]())
+        labs = [backprop_lab.load(content).step() for _ in LOOPS]
+        trainers = [plain_loop(content), *map(partial(partial, each), LOOPS.values(), labs)]
+        rows.append((name, *(f"{1e6 / rate(train, 0.2):.3g}" for train in trainers)))
+    return table(("µs a step", "plain numpy", *LOOPS), rows)
 
 
 def engines():
-    """The measurements behind the choice of engine."""
-    batches, rows = (1, 32, 128, 256, 4096), []
+    """The measurements behind the choice of engine. The one that is chosen is in bold."""
+    batches, rows = (1, 32, 128, 512, 4096), []
     for sizes, activation in (
-        ((8, 8, 8, 1), "tanh"),
+        ((64, 1), "relu"),
+        ((64, 16), "relu"),
+        ((2, 8, 8, 1), "tanh"),
+        ((64, 8, 1), "relu"),
         ((16, 16, 16, 1), "tanh"),
         ((2, 32, 32, 1), "relu"),
         ((64, 32, 16), "relu"),
-        (LARGEST, "relu"),
         (LARGEST, "tanh"),
     ):
-        ratios = []
+        cells = []
         for batch in batches:
-            runs = [
-                Run(work(sizes, activation, 4096, batch), engine) for engine in (KernelEngine, NumpyEngine)
-            ]
-            for run in runs:
-                finish(run.go_to(1))
-            fast, plain = (
-                rate(lambda steps, run=run: finish(run.go_to(run.step + steps)), 0.15)[0] for run in runs
-            )
-            ratios.append(f"{fast / plain:.2f}")
-        rows.append(
-            (f"{'64-32×8-16' if sizes == LARGEST else '-'.join(map(str, sizes))} {activation}", *ratios)
-        )
-    return table(("kernel's speed over numpy's", *(f"batch {batch:,}" for batch in batches)), rows)
+            experiment = work(sizes, activation, 4096, batch, learning_rate=1e-4)
+            plain, ratios = rate(plain_loop(experiment_content(experiment)), 0.1), []
+            for engine in (KernelEngine, RecordedNumpyEngine):
+                finish((run := Run(experiment, engine)).go_to(1))
+                ratios.append(
+                    f"{rate(lambda steps, run=run: finish(run.go_to(run.step + steps)), 0.1) / plain:.1f}"
+                )
+            ratios[suits_numpy(experiment)] = f"**{ratios[suits_numpy(experiment)]}**"
+            cells.append(" / ".join(ratios))
+        shape = "64-32×8-16" if sizes == LARGEST else "-".join(map(str, sizes))
+        rows.append((f"{shape} {activation}" if len(sizes) > 2 else shape, *cells))
+    return table(("WebAssembly / numpy calls", *(f"batch {batch:,}" for batch in batches)), rows)
 
 
 def features():

@@ -45,6 +45,10 @@ WORKS = {
         lambda: work((2, 32, 32, 1), "relu", 2000, holdout=0.2),
         2,
     ),
+    "64-1, 50,000 points, one at a time, shuffled": (
+        lambda: work((64, 1), "relu", 50_000, 1, shuffle=True),
+        2,
+    ),
     "64-32×8-16 ReLU, 1,000 points, one at a time, Adam": (
         lambda: work(LARGEST, "relu", 1000, 1, "adam", learning_rate=1e-4),
         2,
