@@ -39,6 +39,7 @@ PARTS = {
     "desktop": desktop.training,
     "loops": desktop.loops,
     "engines": desktop.engines,
+    "any-shape": desktop.any_shape,
     "desktop-features": desktop.features,
     "checker": checker.report,
 }

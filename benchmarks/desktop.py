@@ -1,5 +1,6 @@
 """The command and the Python API, against a plain numpy loop such as a programmer would write."""
 
+import random
 import subprocess
 import sys
 import tempfile
@@ -8,14 +9,14 @@ from operator import setitem
 from pathlib import Path
 
 import backprop_lab
-from backprop_lab.kernel.engine import suits_numpy
+from backprop_lab.kernel.engine import engine_for, suits_numpy
 from backprop_lab.kernel.numpy_engine import RecordedNumpyEngine
 from backprop_lab.kernel.wasm_engine import KernelEngine
 from backprop_lab.model.formats.experiment_file import experiment_content
 from backprop_lab.model.jobs import finish
 from backprop_lab.model.run import Run
 from benchmarks.feel import csv_bytes
-from benchmarks.plain import plain_loop
+from benchmarks.plain import HIDDEN, plain_loop
 from benchmarks.training import figure
 from benchmarks.works import LARGEST, WORKS, as_file, duration, seconds, table, work
 
@@ -92,6 +93,30 @@ def loops():
     return table(("µs a step", "plain numpy", *LOOPS), rows)
 
 
+def over_plain(experiment, engine, budget=0.1):
+    run = Run(experiment, engine)
+    finish(run.go_to(1))
+    ours = rate(lambda steps: finish(run.go_to(run.step + steps)), budget)
+    return ours / rate(plain_loop(experiment_content(experiment)), budget)
+
+
+def any_shape(count=150):
+    """Seeded random shapes and batches, which the choice of engine was not fitted to."""
+    draw, found = random.Random(7), []
+    for _ in range(count):
+        inputs, batch = round(2 ** draw.uniform(0, 6)), round(2 ** draw.uniform(0, 14))
+        hidden = [round(2 ** draw.uniform(0, 5)) for _ in range(draw.choice([0, 1, 1, 2, 2, 3, 8]))]
+        sizes = inputs, *hidden, draw.randint(1, min(inputs, 16))
+        experiment = work(
+            sizes, draw.choice(list(HIDDEN)), batch * draw.choice([1, 3]), batch, learning_rate=1e-4
+        )
+        found.append((over_plain(experiment, engine_for, 0.05), "-".join(map(str, sizes)), batch))
+    (least, shape, batch), median = min(found), sorted(found)[count // 2][0]
+    return (
+        f"Over {count} experiments: median {median:.1f}×, least {least:.2f}× ({shape}, batches of {batch:,})."
+    )
+
+
 def engines():
     """The measurements behind the choice of engine. The one that is chosen is in bold."""
     batches, rows = (1, 32, 128, 512, 4096), []
@@ -108,12 +133,9 @@ def engines():
         cells = []
         for batch in batches:
             experiment = work(sizes, activation, 4096, batch, learning_rate=1e-4)
-            plain, ratios = rate(plain_loop(experiment_content(experiment)), 0.1), []
-            for engine in (KernelEngine, RecordedNumpyEngine):
-                finish((run := Run(experiment, engine)).go_to(1))
-                ratios.append(
-                    f"{rate(lambda steps, run=run: finish(run.go_to(run.step + steps)), 0.1) / plain:.1f}"
-                )
+            ratios = [
+                f"{over_plain(experiment, engine):.1f}" for engine in (KernelEngine, RecordedNumpyEngine)
+            ]
             ratios[suits_numpy(experiment)] = f"**{ratios[suits_numpy(experiment)]}**"
             cells.append(" / ".join(ratios))
         shape = "64-32×8-16" if sizes == LARGEST else "-".join(map(str, sizes))

@@ -10,10 +10,11 @@ from backprop_lab.model.run import Run
 def suits_numpy(experiment: Experiment) -> bool:
     """The measurements behind these figures are in docs/performance.md."""
     net = experiment.network
-    work_a_row = net.parameter_count + 2 * net.sizes[0] + 4
+    work_a_row = net.parameter_count + 3 * net.sizes[0] + 4
+    narrow = net.depth > 1 and net.sizes[0] < 8 and work_a_row < 128
     return (
         not IN_BROWSER  # where numpy has no fast matrix product
-        and (work_a_row >= 128 or net.depth == 1)
+        and not narrow
         and experiment.batch_length * work_a_row >= 2**15 * net.depth
         and not net.twins(experiment.start)  # its products round each row differently, which would part them
     )

@@ -124,12 +124,14 @@ class _Writer:
 
     def _write(self, node: Tensor, operands: list[str], out: str) -> None:
         """Where numpy has several ways to the same result, this takes the quickest."""
-        if isinstance(node, Product):
-            self._call(np.matmul if node.length > 1 else np.multiply, *operands, f"out={out}")
+        if isinstance(node, Product) and node.length == 1:
+            self._call(np.multiply, *operands, out)
+        elif isinstance(node, Product):
+            self._product(operands[0], operands[1], out)
         elif isinstance(node, Fold) and node.name == "add" and node.over_columns:
-            self._call(np.matmul, *operands, self._filled((node.length, 1), 1.0), out)
+            self._product(operands[0], self._filled((node.length, 1), 1.0), out)
         elif isinstance(node, Fold) and node.name == "add":
-            self._call(np.matmul, self._filled((1, node.length), 1.0), *operands, out)
+            self._product(self._filled((1, node.length), 1.0), operands[0], out)
         elif isinstance(node, Fold):
             self._call(getattr(np, node.name).reduce, *operands, f"{node.over_columns:d}, None, {out}, True")
         elif isinstance(node, Elementwise) and node.name == "select":
@@ -141,4 +143,15 @@ class _Writer:
         elif isinstance(node, Elementwise):
             if node.name in ("maximum", "minimum") and isinstance(bound := node.operands[1], Number):
                 operands[1] = self._filled(node.grid, bound.value)
-            self._call(getattr(np, node.name), *operands, f"out={out}")
+            self._call(getattr(np, node.name), *map(self._bare, operands), f"out={out}")
+
+    def _product(self, left: str, right: str, out: str) -> None:
+        """`dot` starts sooner than `matmul`, but needs its result row by row, and clears that first."""
+        result = self._objects[out]
+        small = result.flags.c_contiguous and result.size <= 4096
+        self._call(np.ndarray.dot if small else np.matmul, left, right, out)
+
+    def _bare(self, name: str) -> str:
+        """A single number with no axes, so that there is nothing to broadcast."""
+        array = self._objects.get(name)
+        return self._name(array.reshape(())) if array is not None and array.size == 1 else name

@@ -94,6 +94,7 @@ class RecordedNumpyEngine:
                     trail.append(self._step.visit(vector.copy()))
                 if done < steps:
                     move()
+                    vector[1] = state.step + done + 1
         self._ready = self._step.state(vector) if steps else state, vector.copy()
         return self._ready[0], losses
 

@@ -75,11 +75,9 @@ class Program:
 
     def _update(self) -> wasm.Function:
         self.step.move(self.vector, self._count)
-        for part in (
-            self.sums[:-2],
-            self.sums[-2:],
-        ):  # the terms apart, so that they are cleared in the same pass
-            part.assign(0)
+        self.vector[1:2].assign(self.vector[1:2] + 1)
+        self.sums[:-2].assign(0)  # apart from the rest, so that the terms are cleared in the same pass
+        self.sums[-2:].assign(0)
         return compile_journal(self.memory)
 
     def _train(self, functions: int) -> wasm.Function:

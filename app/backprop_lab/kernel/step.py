@@ -32,6 +32,7 @@ class Step:
         )
 
     def move(self, vector: Stored, count: Values) -> None:
+        """It leaves the step to be counted by its caller."""
         alpha, step, theta = vector[0:1], vector[1:2], vector[self._theta]
         memory = {name: vector[place] for name, place in self._memory.items()}
         g = gradient(self._experiment, theta, Sums(vector[self.sums]).terms, count)
@@ -39,7 +40,6 @@ class Step:
         theta.assign(new)
         for name, values in memory.items():
             values.assign(working[name])
-        step.assign(step + 1)
 
     def vector(self, state: State) -> Array:
         """A state's vector, with nothing summed yet."""
