@@ -9,8 +9,9 @@ from pyodide.ffi import create_proxy
 from backprop_lab.page import render
 from backprop_lab.page.browser import IS_EMBEDDED, Browser
 from backprop_lab.page.dom import Screen
-from backprop_lab.page.pacing import LARGE, MIDDLING, SMALL, Pacing, size_of
+from backprop_lab.page.pacing import LARGE, MIDDLING, SMALL, Pacing, haste, size_of
 from backprop_lab.page.session import Session
+from backprop_lab.page.trainer import Trainer
 
 RESPONSE_SECONDS = 0.007  # of work before an action is answered
 UNSEEN_SECONDS = 0.014  # of work in a frame that draws nothing
@@ -21,7 +22,8 @@ class Frames:
     def __init__(self, session: Session) -> None:
         self.session, self.screen, self.browser = session, Screen(), Browser(self.report)
         self._on_frame, self._on_quiet = create_proxy(self._frame), create_proxy(self.save)
-        self._requested = self._was_running = False
+        self._requested = False
+        self._running: Trainer | None = None  # whose run the screen shows as under way
         self._pausing = 0  # frames until the numbers follow an answered Pause
         self._soon: set[str] = set()  # regions to draw in the next frame
         self._pacing = Pacing()
@@ -43,8 +45,8 @@ class Frames:
     def respond(self) -> None:
         """After an action: a short piece of work, and the result on screen at once."""
         session = self.session
-        stopped = self._was_running and session.trainer.target is None
-        if stopped and size_of(session.experiment) > SMALL:
+        paused = self._running is session.trainer and session.trainer.target is None
+        if paused and size_of(session.experiment) > SMALL:
             self._pausing = 2  # the first of them puts this on screen
             self.draw([*render.CONTROLS, "status"])
             self.draw_soon(render.REGIONS)
@@ -91,14 +93,16 @@ class Frames:
             self.draw(self._soon)
         if changed:
             hurried = trainer.animated and session.view.speed == "fastest"
-            pacing.shown(perf_counter(), size_of(session.experiment) if hurried else 0)
+            pacing.shown(perf_counter(), haste(session.experiment) if hurried else 0)
         if session.busy:
             self._request()
 
     def draw(self, names: Collection[str] = render.REGIONS) -> None:
         session, screen = self.session, self.screen
-        self._was_running = session.trainer.animated
-        screen.hold_still(self._was_running)
+        whole = len(names) == len(render.REGIONS)
+        self._running = session.trainer if session.trainer.animated else None
+        self._pausing = 0 if whole else self._pausing
+        screen.hold_still(session.trainer.animated)
         for name, drawn in render.regions(session, names):
             screen.put(name, drawn)
         self._soon = self._soon - set(names)
@@ -110,7 +114,7 @@ class Frames:
             session.effects.pop(0)(self.browser)
         if session.busy:
             self._request()
-        if len(names) == len(render.REGIONS):
+        if whole:
             js.clearTimeout(self._timer)
             if not self._runs_past(MIDDLING):
                 self._timer = js.setTimeout(self._on_quiet, SAVE_MILLISECONDS)

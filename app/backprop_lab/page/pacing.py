@@ -5,6 +5,7 @@ from backprop_lab.model.experiment import Experiment
 LEAST, MOST = 0.007, 0.013  # seconds of training in a frame
 LATE = 0.0195  # a frame that took longer than this has missed its turn
 SLOW, SLOW_WITH_TABLES = 0.011, 0.03  # a drawing that takes longer than this is not made every frame
+MOST_HASTE = 7
 TABLES = 0.12  # the least seconds between drawings of the panel during a quick run; nobody reads faster
 
 # What changes as an experiment grows past each of these sizes:
@@ -16,6 +17,14 @@ LARGE = 2000  # a quick run's tables are dimmed, and drawn when it stops
 def size_of(experiment: Experiment) -> float:
     """What it costs to show and to save, in parameters."""
     return experiment.network.parameter_count + min(len(experiment.data) / 16, MIDDLING)
+
+
+def haste(experiment: Experiment) -> float:
+    """At Fastest, how many times a drawing's own cost to train for before the next one."""
+    size = size_of(experiment)
+    if size > SMALL and experiment.batch_length < 4:  # the slowest kind of training, row for row
+        size += MIDDLING
+    return min(MOST_HASTE, size / 100) if size > MIDDLING else 0
 
 
 class Pacing:
@@ -43,9 +52,8 @@ class Pacing:
         """Work on the next drawing has begun, or goes on."""
         self._began_showing = self._began_showing or now
 
-    def shown(self, now: float, size: float) -> None:
-        """Training now gets up to seven times as long to itself, if the drawing was slow or this size is large."""
+    def shown(self, now: float, haste: float) -> None:
+        """Training now gets `haste` times as long to itself, or the most if the drawing was slow."""
         cost, self._began_showing = now - self._began_showing, 0.0
-        if cost > (SLOW_WITH_TABLES if self._drew_tables else SLOW):
-            size = LARGE
-        self._next_drawing = now + cost * min(7, size / 100) if size > MIDDLING else 0.0
+        slow = cost > (SLOW_WITH_TABLES if self._drew_tables else SLOW)
+        self._next_drawing = now + cost * (MOST_HASTE if slow else haste)
