@@ -20,10 +20,9 @@ from backprop_lab.model.formats.link import is_link, read_link
 from backprop_lab.model.formats.run_file import as_text, read_run, run_content
 from backprop_lab.model.formats.text import decode
 from backprop_lab.model.jobs import finish
-from backprop_lab.model.lookahead import Lookahead
-from backprop_lab.model.record import Record, handy_engine, record_of
+from backprop_lab.model.record import Record
 from backprop_lab.model.run import Run
-from backprop_lab.model.training import State
+from backprop_lab.model.stepper import Stepper
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,69 +40,35 @@ class Lab:
     """An experiment at some step of its run."""
 
     def __init__(self, run: Run, notes: Sequence[str] = ()) -> None:
-        self._take_up(run)
+        self._stepper = Stepper(run)
         self.notes = tuple(notes)  # what was done to data from a CSV file
-        self._owed = self._stride = 0  # steps that the run has yet to take, and the latest count
-        self._record: Record | None = None
-
-    def _take_up(self, run: Run) -> None:
-        self._run = run
-        self._ahead = run.engine = Lookahead(run.engine)
 
     @property
     def run(self) -> Run:
-        if self._owed:
-            owed, self._owed = self._owed, 0
-            finish(self._run.go_to(self._run.step + owed))
-        return self._run
+        return self._stepper.run
 
     @property
     def experiment(self) -> Experiment:
-        return self._run.experiment
-
-    @property
-    def _state(self) -> State:
-        """A loop that reads after every few steps is answered from steps that were worked out together."""
-        run = self._run
-        if not self._owed or self._stride > 16 or (run.edits and run.edits[-1].step >= run.step):
-            return self.run.now.state
-        if state := self._ahead.seen(run.now.state, self._owed):
-            return state
-        self._ahead.look(self.run.now.state, self._stride)
-        return run.now.state
+        return self._stepper.experiment
 
     @property
     def record(self) -> Record:
-        state = self._state
-        if self._record is None or self._record.state is not state:
-            engine = self._ahead if state.step else handy_engine(self.experiment, self._ahead)
-            self._record = record_of(self.experiment, state, engine)
-        return self._record
+        return self._stepper.record
 
     def step(self, count: int = 1) -> "Lab":
         """Make this many updates, or go back if it is negative. A run that diverges stops short."""
-        # A call into the engine costs more than a thousand tiny steps. So in a loop of single steps, up to
-        # a few milliseconds' worth are taken together, when there are that many or anything is read.
-        self._stride = index(count)
-        owed = self._owed + self._stride
-        if count > 0 and owed < self._ahead.burst and self._run.step + owed <= limits.STEPS:
-            self._owed = owed
-            return self
-        run = self.run
-        if run.step + self._stride < 0:
-            raise Refusal(f"The run is at step {run.step:,}, so it cannot go back {-count:,}.")
-        finish(run.go_to(run.step + self._stride))
+        self._stepper.step(index(count))
         return self
 
     @property
     def steps(self) -> int:
         """The number of updates so far."""
-        return self._state.step
+        return self._stepper.state.step
 
     @property
     def diverged(self) -> bool:
         """Whether training stopped here because the next step overflows."""
-        return self.steps == self._run.end.step and self._run.overflows
+        return self._stepper.diverged
 
     def __getitem__(self, quantity: str) -> float:
         """Any number of the current step, such as `W1_2_1`, `delta1_2_k3` or `L`."""
@@ -119,7 +84,7 @@ class Lab:
         run, before = self.run, self.experiment
         run.edit(before.network.index(q.layer, q.j, q.i) if q.layer else None, number)
         if not run.step and suits_numpy(run.experiment) != suits_numpy(before):
-            self._take_up(Run(run.experiment, engine_for))
+            self._stepper = Stepper(Run(run.experiment, engine_for))
 
     @property
     def loss(self) -> float:
@@ -134,7 +99,7 @@ class Lab:
     @property
     def parameters(self) -> list[dict[str, Array]]:
         """One {"W", "b"} for each layer. Rows of W are neurons."""
-        return self._by_layer(self._state.theta)
+        return self._by_layer(self._stepper.state.theta)
 
     @property
     def gradients(self) -> list[dict[str, Array]]:

@@ -48,9 +48,8 @@ class Program:
         self.losses = memory.reserve(8 * (MOST_STEPS + 1))
         trail_steps = max(1, TRAIL_BYTES // (8 * self.step.length))
         self.turns_per_trail = trail_steps * self.turns_per_epoch // experiment.steps_per_epoch
-        self.trail = memory.reserve(
-            8 * self.step.length * (trail_steps + 2)
-        )  # a call may start and end mid-step
+        # The batches of a call may be shorter than the average, which makes room for up to two more.
+        self.trail = memory.reserve(8 * self.step.length * (trail_steps + 2))
         exports = {"train": len(functions), "survey": len(functions) + 1}
         self.module = wasm.module(
             [*functions, self._train(len(functions)), self._survey()], exports, memory.size

@@ -1,8 +1,4 @@
-"""Steps worked out before they are asked for.
-
-One call into an engine costs as much as a thousand tiny steps, so a program that reads numbers after every
-step would spend nearly all its time on the calls.
-"""
+"""Steps worked out in one call, before they are asked for one by one."""
 
 import numpy as np
 

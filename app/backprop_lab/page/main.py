@@ -207,16 +207,16 @@ class Page:
         shelf.keep(session)
 
     def warm_up(self) -> None:
-        """Draw and compile now, so that the first Step is as quick as the rest."""
+        """Draw, and rehearse a small experiment's steps, so that the first Step is as quick as the rest."""
         self.frames.draw()
         self.frames.screen.prepare()
         if size_of(self.session.experiment) <= MIDDLING:
-            self._rehearse(render.rehearsing(self.session))
+            self._rehearse(render.rehearsing(self.session), self.session.presses)
 
-    def _rehearse(self, job: Job[None]) -> None:
-        """It stops at the first press, which it would only get in the way of."""
-        if not self.session.presses and not Running(job).until(0):
-            js.setTimeout(create_once_callable(lambda: self._rehearse(job)), 10)
+    def _rehearse(self, job: Job[None], presses: int) -> None:
+        """It stops at the next press, which it would only get in the way of."""
+        if self.session.presses == presses and not self.session.busy and not Running(job).until(0):
+            js.setTimeout(create_once_callable(lambda: self._rehearse(job, presses)), 10)
 
     def replay_early_presses(self) -> None:
         for early in js.window.earlyEvents.splice(0):
