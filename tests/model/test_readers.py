@@ -264,3 +264,21 @@ def test_a_saved_run_with_any_value_replaced_opens_and_steps_or_is_refused():
             finish(run.go_to(step + 2))
             assert run.step == step + 2 or run.diverged
     assert 200 < refused < 400
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xff\xfe\x00\x00x\x00\x00\x00",  # the marks of UTF-32, both ways round, of UTF-7 and of GB 18030
+        b"\x00\x00\xfe\xff\x00\x00\x00x",
+        b"+/v8-x,y\n1,2\n",
+        b"\x84\x31\x95\x33x,\xd6\xd0\xce\xc4\n1,2\n",
+        b"x,\x93\xfa\x96\x7b\x81\x8d\n1,2\n",  # Shift JIS
+        b"# coding: koi8-r\nx,\xd2\xcf\xd3\xd4\n1,2\n",
+    ],
+)
+def test_text_in_an_encoding_that_the_page_does_not_carry_is_read_or_refused(content):
+    try:
+        assert decode(content)
+    except Refusal as refusal:
+        assert "not a text file" in str(refusal)

@@ -17,7 +17,6 @@ PACKAGE = HERE.parent
 DESKTOP_ONLY = ("site/", "figures/", "commands/", "cli.py", "__main__.py", "web/")
 NEVER_RUN = re.compile(r"(^|/)(tests|f2py|_examples|_pyinstaller|[^/]*\.dist-info)/")
 ONLY_HELP = re.compile(r"numpy/_core/_add_newdocs")  # they attach docstrings, so they are shipped empty
-KEEP_DOCSTRINGS, DROP_DOCSTRINGS = 0, 2  # Python's optimisation levels
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Compiled:
 def standard_library() -> Compiled:
     """The whole of Pyodide's standard library."""
     source = fetch(PYODIDE) / "python_stdlib.zip"
-    return _compiled("standard library", {}, lambda: unzipped(source.read_bytes()), source, DROP_DOCSTRINGS)
+    return _compiled("standard library", {}, lambda: unzipped(source.read_bytes()), source)
 
 
 def wheels() -> Compiled:
@@ -57,16 +56,14 @@ def wheels() -> Compiled:
         }
 
     inputs = {folder.name: b"" for folder in folders} | {rule.pattern: b"" for rule in (NEVER_RUN, ONLY_HELP)}
-    return _compiled("packages", inputs, sources, standard_library().path, DROP_DOCSTRINGS)
+    return _compiled("packages", inputs, sources, standard_library().path)
 
 
 def pyscript_caches() -> Files:
     """PyScript writes out its own Python and imports it. With these beside that, it compiles nothing."""
     folder, tag = fetch(PYSCRIPT) / "src/stdlib/pyscript", f"cpython-{PYTHON_VERSION.replace('.', '')}"
     sources = {f"pyscript/{path}": content for path, content in read_files(folder).items()}
-    compiled = _compiled(
-        "PyScript modules", sources, lambda: sources, standard_library().path, DROP_DOCSTRINGS
-    )
+    compiled = _compiled("PyScript modules", sources, lambda: sources, standard_library().path)
     return {
         f"pyscript/__pycache__/{Path(path).stem}.{tag}.pyc": code for path, code in compiled.files().items()
     }
@@ -79,19 +76,17 @@ def application() -> Compiled:
         for path, content in read_files(PACKAGE).items()
         if not path.startswith(DESKTOP_ONLY)
     }
-    return _compiled("application", sources, lambda: sources, standard_library().path, KEEP_DOCSTRINGS)
+    return _compiled("application", sources, lambda: sources, standard_library().path)
 
 
-def _compiled(
-    what: str, inputs: Files, sources: Callable[[], Files], stdlib: Path, optimise: int
-) -> Compiled:
+def _compiled(what: str, inputs: Files, sources: Callable[[], Files], stdlib: Path) -> Compiled:
     def fill(folder: Path) -> None:
         report(f"Compiling the {what} for the browser...")
         (folder / "source.zip").write_bytes(zipped(sources()))
-        command = [tools.node(), str(HERE / "compiler.mjs"), str(fetch(PYODIDE)), str(stdlib), str(optimise)]
+        command = [tools.node(), str(HERE / "compiler.mjs"), str(fetch(PYODIDE)), str(stdlib)]
         tools.run(command, f"Could not compile the {what}", folder)
         (folder / "source.zip").unlink()
 
     compiler = {name: (HERE / name).read_bytes() for name in ("compiler.py", "compiler.mjs")}
-    key = fingerprint(inputs | compiler | {PYODIDE.sha256: bytes([optimise])})
+    key = fingerprint(inputs | compiler | {PYODIDE.sha256: b""})
     return Compiled(cached(f"{what.replace(' ', '-')}-{key}", fill) / "compiled.zip")

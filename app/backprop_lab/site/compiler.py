@@ -28,7 +28,7 @@ def imports(node: ast.AST, package: str, certain: bool = True) -> Iterator[tuple
             yield from imports(child, package, certain)
 
 
-def compile_archive(source: str, target: str, optimise: int) -> None:
+def compile_archive(source: str, target: str) -> None:
     """Copy a zip with each .py as a .pyc, adding `imports.json`: {module: {import: whether certain}}."""
     graph = {}
     with zipfile.ZipFile(source) as sources, zipfile.ZipFile(target, "w") as compiled:
@@ -38,7 +38,7 @@ def compile_archive(source: str, target: str, optimise: int) -> None:
                 tree = ast.parse(content, path)
                 package = path.rpartition("/")[0].replace("/", ".")
                 graph[module_name(path)] = dict(sorted(imports(tree, package)))
-                code = compile(tree, path, "exec", dont_inherit=True, optimize=optimise)
+                code = compile(tree, path, "exec", dont_inherit=True, optimize=2)  # without docstrings
                 header = importlib.util.MAGIC_NUMBER + UNCHECKED_HASH + importlib.util.source_hash(content)
                 path, content = path + "c", header + marshal.dumps(code)
             elif path.endswith(".so"):

@@ -7,8 +7,10 @@ Graph = Mapping[str, Mapping[str, bool]]  # module -> import -> whether loading 
 # Imported from C or JavaScript, or by a computed name, where no import statement shows it.
 UNSEEN = (
     "_pyodide.*", "pyodide", "pyodide.code", "pyodide.ffi.*", "pyodide.webloop", "pyodide._package_loader",
-    "_sysconfigdata__emscripten_wasm32-emscripten", "encodings.*", "site", "traceback", "warnings",
+    "_sysconfigdata__emscripten_wasm32-emscripten", "site", "traceback", "warnings",
     "_pylong", "_strptime", "copyreg", "importlib.resources.*", "importlib.readers",
+    "encodings.ascii", "encodings.cp437", "encodings.cp1252", "encodings.latin_1", "encodings.unicode_escape",
+    "encodings.utf_8", "encodings.utf_8_sig", "encodings.utf_16", "encodings.utf_16_be", "encodings.utf_16_le",
     "asyncio", "base64", "html", "inspect", "io", "json", "pathlib",  # PyScript's own Python
     "numpy._core._dtype", "numpy._core._exceptions", "numpy._core._internal", "numpy._core._methods",
 )  # fmt: skip
