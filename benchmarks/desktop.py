@@ -12,6 +12,7 @@ import backprop_lab
 from backprop_lab.kernel.engine import engine_for, suits_numpy
 from backprop_lab.kernel.numpy_engine import RecordedNumpyEngine
 from backprop_lab.kernel.wasm_engine import KernelEngine
+from backprop_lab.model.experiment import Experiment
 from backprop_lab.model.formats.experiment_file import experiment_content
 from backprop_lab.model.jobs import finish
 from backprop_lab.model.run import Run
@@ -47,9 +48,13 @@ def command(*arguments, folder):
     return taken, int(found[0].stderr.split()[-1]) / 1024
 
 
+def plain_script(file, steps):
+    subprocess.run([sys.executable, Path(__file__).with_name("plain.py"), file, str(steps)], check=True)
+
+
 def training():
     """The command and the plain script each read the file and take the same steps, about two seconds' worth."""
-    rows, script = [], Path(__file__).with_name("plain.py")
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "work.json")
         for name, (make, _) in WORKS.items():
@@ -59,9 +64,9 @@ def training():
             api = rate(lambda steps, lab=lab: lab.step(steps).steps)
             plain = rate(plain_loop(content))
             file.write_bytes(as_file(experiment)["buffer"])
-            steps = str(round(2 * plain))
+            steps = round(2 * plain)
             ours = command("run", file, "--steps", steps, folder=folder)[0]
-            theirs = seconds(partial(subprocess.run, [sys.executable, script, file, steps], check=True))
+            theirs = seconds(partial(plain_script, file, steps))
             rates = (figure(value / experiment.steps_per_epoch) for value in (api, plain))
             rows.append((name, *rates, f"{api / plain:.1f}×", duration(ours), duration(theirs)))
     return table(("epochs a second", "API", "plain numpy", "ratio", "command", "plain script"), rows)
@@ -164,6 +169,8 @@ def features():
                 found.setdefault(f"`{line}`", []).append(f"{duration(taken)}, {memory:.0f} MB")
             opening = seconds(lambda: backprop_lab.load(Path(folder, "work.json")).loss)
             found.setdefault("`load(…).loss`", []).append(duration(opening))
+        Path(folder, "xor.json").write_bytes(as_file(Experiment())["buffer"])
+        plain = seconds(partial(plain_script, Path(folder, "xor.json"), 3000), 5)
         small = [
             (f"`{line}`", duration(command(*line.split(), folder=folder)[0]))
             for line in (
@@ -178,5 +185,5 @@ def features():
     return (
         table(head, [(name, *cells) for name, cells in found.items()])
         + "\n\n"
-        + table(("command", "time"), small)
+        + table(("command", "time"), [*small, ("the plain script, 3,000 steps of XOR", duration(plain))])
     )

@@ -75,7 +75,7 @@ def load(playwright, url: str, mbit: float | None) -> Load:
         return Load(*page.evaluate(READ))
 
 
-def measure(runs: int = 5, mbit: float | None = None) -> tuple[Load, Load]:
+def measure(runs: int = 11, mbit: float | None = None) -> tuple[Load, Load]:
     """The medians for this page and for the stock one."""
     with serving(build()) as ours, serving(stock_site()) as stock, sync_playwright() as playwright:
         rounds = [[load(playwright, server.url, mbit) for server in (ours, stock)] for _ in range(runs + 1)]
