@@ -1,6 +1,7 @@
 import math
 import random
 from dataclasses import replace
+from itertools import islice, zip_longest
 
 import numpy as np
 import pytest
@@ -164,6 +165,15 @@ def test_a_step_that_another_job_interrupts_still_gives_the_same_bits():
     finish(run.engine.survey(experiment.start * 2, np.arange(100)))
     finish(job)
     assert bits(run) == bits(run_to(experiment, 2, KernelEngine))
+
+
+def test_two_jobs_that_take_turns_on_one_kernel_both_finish():
+    experiment = Experiment().redrawn(network=Network((2, 32, 32, 1)), data=cloud("spiral", 9000))
+    run = Run(experiment, KernelEngine)
+    other = run.branch()
+    turns = list(islice(zip_longest(run.go_to(2), other.go_to(3)), 200))
+    assert 4 < len(turns) < 200
+    assert [bits(run), bits(other)] == [bits(run_to(experiment, step, KernelEngine)) for step in (2, 3)]
 
 
 def test_changing_the_rate_or_a_weight_does_not_compile_again():

@@ -71,7 +71,7 @@ class Loops:
         self._memory = memory
         self._statements: list[bytes] = []  # what must run before the expression that is being written
         self._scratch = range(0)
-        self._totals: dict[tuple[Tensor, Place], int] = {}
+        self._in_locals: dict[tuple[Tensor, Place], int] = {}  # for the tile in hand
 
     def fill(self, *assignments: Assignment) -> bytes:
         """Targets of one shape are filled in one pass, each element from the values before any is stored."""
@@ -96,7 +96,7 @@ class Loops:
             for line, at in product(downs, acrosses[::2]):
                 lanes = Index(across_counter, at, at + 1 in acrosses)
                 places.append((Index(down_counter, line), lanes) if columns > 1 else (lanes, Index()))
-            self._next_local, self._totals = _FIRST_FREE, {}
+            self._next_local, self._in_locals = _FIRST_FREE, {}
             code = [self._fold(node, places) for node in folds]
             for first in range(0, len(places), _ABREAST):
                 group = [stored(lane, *place) for lane, place in enumerate(places[first : first + _ABREAST])]
@@ -121,7 +121,7 @@ class Loops:
 
     def _fold(self, node: Fold | Product, places: list[Place]) -> bytes:
         """Code that leaves a tile's totals in locals."""
-        totals = [self._totals.setdefault((node, place), self._local()) for place in places]
+        totals = [self._in_locals.setdefault((node, place), self._local()) for place in places]
 
         def turn(k: Index) -> bytes:
             code: list[bytes] = []
@@ -163,11 +163,11 @@ class Loops:
 
     def _held(self, node: Tensor, i: Index, j: Index) -> bytes:
         """Like `_value`, but a statement works it out, once in a tile, and leaves it in a local."""
-        if (node, (i, j)) not in self._totals:
+        if (node, (i, j)) not in self._in_locals:
             value, local = self._expression(node, i, j), self._local()
             self._statements.append(wasm.put(local, value))
-            self._totals[node, (i, j)] = local
-        return wasm.get(self._totals[node, (i, j)])
+            self._in_locals[node, (i, j)] = local
+        return wasm.get(self._in_locals[node, (i, j)])
 
     def _value(self, node: Tensor, i: Index, j: Index) -> bytes:
         """Code that leaves a pair of the node's elements on the stack."""
@@ -194,7 +194,7 @@ class Loops:
             return _load(base, node.address + offset, sum(stride for at, stride in terms if at.paired))
         if isinstance(node, Gathered):
             return _gather(node, i, j)
-        return wasm.get(self._totals[node, (i, j)])
+        return wasm.get(self._in_locals[node, (i, j)])
 
 
 def _load(base: bytes, offset: int, to_second: int) -> bytes:

@@ -30,7 +30,6 @@ class KernelEngine:
             experiment.batch_length * self._row_cost + net.parameter_count * (1 + remembered) + 10
         )
         self.burst = burst_for(CALL_NANOSECONDS / self._step_cost)
-        self._user: object = None  # the job whose work is in the kernel's memory
         self._ready: tuple[State, Array] | None = None  # a state, and its vector with the sums made
         self._ordered = range(0)  # the epochs whose order is there
 
@@ -62,24 +61,19 @@ class KernelEngine:
         most = max(3, min(int(per_batch * CALL_NANOSECONDS / self._step_cost) + per_batch % 8, 3 * 2**15))
         if trail is not None:
             most = min(most, program.turns_per_trail)
-        if turn < last:
-            self._user = losses
-            instance.write(program.vector.address, vector)
         while turn < last:
             epoch, within = divmod(turn, program.turns_per_epoch)
             order, stop = self._order(epoch, last // program.turns_per_epoch)
             count = min(most, last - turn, stop * program.turns_per_epoch - turn)
+            instance.write(program.vector.address, vector)  # each time, since other jobs may use the kernel
             noted = instance.train(within, count, order, 0 if trail is None else program.trail)
+            vector = instance.read(program.vector.address, step.length)
             losses.append(instance.read(program.losses, noted))
             if trail is not None:
                 passed += list(instance.read(program.trail, noted * step.length).reshape(-1, step.length))
             turn += count
-            if turn == last:
-                vector = instance.read(program.vector.address, step.length)
-            else:
+            if turn < last:
                 yield
-                if self._user is not losses:  # another job used the kernel meanwhile
-                    return (yield from self.train(state, steps, trail))
         if trail is not None:
             trail += map(step.visit, passed)
         self._ready = step.state(vector) if steps else state, vector
@@ -106,7 +100,6 @@ class KernelEngine:
         for first in range(0, whole, most):
             if first:
                 yield
-            self._user = None
             part = rows[first : min(first + most, whole)]
             instance.write(program.vector.address, vector)
             instance.write(program.surveyed, part.astype(np.int32))

@@ -129,7 +129,9 @@ class Record:
         if q.kind == "rate":
             return float(self.experiment.schedule.rate(self.state.alpha, self.state.step))
         step = self.state.step
-        return {"L": self.loss, "step": step, "t": step + 1, "alpha": self.state.alpha}[q.kind]
+        return (
+            self.loss if q.kind == "L" else {"step": step, "t": step + 1, "alpha": self.state.alpha}[q.kind]
+        )
 
     def _of_parameters(self, kind: str) -> Array:
         match kind:
