@@ -42,8 +42,12 @@ def run_for(page, steps):
 
 
 def on_xor(browser, url):
+    firsts = []
+    for _ in range(5):
+        with page_with(browser, url) as page:
+            firsts.append(pressed(page, STEP))
+    rows = [("the first Step, median of five loads", duration(statistics.median(firsts)), "16 ms")]
     with page_with(browser, url) as page:
-        rows = [("the first Step", duration(pressed(page, STEP)), "")]
         for which in ("first", "next"):
             rows.append((f"a Step, median of the {which} 40", duration(pressed(page, STEP, 40)), "16 ms"))
         for steps, name in ((5 * 10**7, "5 × 10⁷"), (5 * 10**7, "10⁸")):

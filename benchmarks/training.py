@@ -24,12 +24,13 @@ RUN = """async (seconds) => {
             if (step() !== shown) [shown, drawn] = [step(), drawn + 1];
         }
     })();
+    const due = performance.now() + seconds * 1000;
     await new Promise((wake) => setTimeout(wake, seconds * 1000));
     const took = (performance.now() - began) / 1000;
     button.click();
     await frame();
     running = false;
-    const pause = performance.now() - began - seconds * 1000;
+    const pause = performance.now() - due;
     while (document.documentElement.hasAttribute("data-waiting")) await frame();
     return { steps: (step() - first) / took, fps: drawn / took, pause, longest };
 }"""

@@ -207,7 +207,7 @@ class Page:
         shelf.keep(session)
 
     def warm_up(self) -> None:
-        """Draw, and rehearse a small experiment's steps, so that the first Step is as quick as the rest."""
+        """Draw, and rehearse a small experiment's steps, so that the first presses find the code warm."""
         self.frames.draw()
         self.frames.screen.prepare()
         if size_of(self.session.experiment) <= MIDDLING:
