@@ -11,7 +11,7 @@ from pyodide.ffi import JsException, create_once_callable, create_proxy
 
 from backprop_lab.model import limits
 from backprop_lab.model.errors import Refusal
-from backprop_lab.model.jobs import Job
+from backprop_lab.model.jobs import Job, finish
 from backprop_lab.page import menu, render
 from backprop_lab.page.actions import Event, name_of, perform
 from backprop_lab.page.background import Running
@@ -207,11 +207,14 @@ class Page:
         shelf.keep(session)
 
     def warm_up(self) -> None:
-        """Draw, and rehearse a small experiment's steps, so that the first presses find the code warm."""
+        """Draw and compile now, and rehearse a small experiment, so that the first presses find the code warm."""
         self.frames.draw()
         self.frames.screen.prepare()
-        if size_of(self.session.experiment) <= MIDDLING:
-            self._rehearse(render.rehearsing(self.session), self.session.presses)
+        session, run = self.session, self.session.run
+        if size_of(run.experiment) <= MIDDLING:
+            self._rehearse(render.rehearsing(session), session.presses)
+        elif not session.busy and run.engine.burst > 16:
+            finish(run.engine.train(run.now.state, 0))
 
     def _rehearse(self, job: Job[None], presses: int) -> None:
         """It stops at the next press, which it would only get in the way of."""
