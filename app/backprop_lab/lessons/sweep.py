@@ -57,12 +57,10 @@ def _swings(experiment: Experiment, engine: Engine, ended: Trial) -> Job[bool]:
 def _outcome(experiment: Experiment, engine: Engine, alpha: float, steps: int) -> Job[Outcome]:
     start = replace(first_state(experiment), alpha=alpha)
     ended = yield from trial(experiment, engine, start, steps, until_solved=True)
-    loss = yield from loss_over(experiment, engine, ended.state.theta, experiment.training_rows)
+    loss = yield from loss_over(experiment, engine, ended.state.theta)
     if ended.solved_at is not None:
         kind = "slow"
-    elif ended.diverged or not loss < 1e6 * (
-        1 + (yield from loss_over(experiment, engine, start.theta, experiment.training_rows))
-    ):
+    elif ended.diverged or not loss < 1e6 * (1 + (yield from loss_over(experiment, engine, start.theta))):
         kind = "diverging"
     else:
         kind = "oscillating" if (yield from _swings(experiment, engine, ended)) else "slow"

@@ -55,9 +55,7 @@ def trial(
         if solved_at is None and full_batch:
             solved_at = first + int(low.argmax()) if low.any() else None
         elif solved_at is None and (state.step == last or (state.step % _CHECK_EVERY == 0 and low.any())):
-            solved = (
-                yield from loss_over(experiment, engine, state.theta, experiment.training_rows)
-            ) < SOLVED
+            solved = (yield from loss_over(experiment, engine, state.theta)) < SOLVED
             solved_at = state.step if solved else None
         diverged = state.step < first + count
         if diverged or state.step == last or (until_solved and solved_at is not None):

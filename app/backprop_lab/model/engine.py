@@ -68,7 +68,9 @@ class NumpyEngine:
         return state, losses
 
 
-def loss_over(experiment: Experiment, engine: Engine, theta: Array, rows: Rows) -> Job[float]:
+def loss_over(experiment: Experiment, engine: Engine, theta: Array, rows: Rows | None = None) -> Job[float]:
+    """L over these rows, or else over all the training rows."""
+    rows = experiment.training_rows if rows is None else rows
     return loss_from(experiment, theta, (yield from engine.survey(theta, rows)), rows)
 
 
